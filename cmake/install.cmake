@@ -1,0 +1,19 @@
+# Installs the core with its CMake package and pkg-config file. Both can be moved with the prefix.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS solo EXPORT solo-targets)
+install(EXPORT solo-targets NAMESPACE solo:: DESTINATION ${SOLO_INSTALL_CMAKEDIR})
+install(DIRECTORY include/solo TYPE INCLUDE)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/solo)
+
+write_basic_package_version_file(solo-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/solo-config.cmake ${PROJECT_BINARY_DIR}/solo-config-version.cmake
+  DESTINATION ${SOLO_INSTALL_CMAKEDIR})
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
+  BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE solo_pc_to_prefix)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
+  BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE solo_prefix_to_includedir)
+configure_file(cmake/solo.pc.in solo.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/solo.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,21 @@
+# find_package(solo [COMPONENTS asio qt]) defines solo::solo, and solo::<component> for each one.
+
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/solo-targets.cmake")
+
+list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
+foreach(_solo_component IN LISTS solo_FIND_COMPONENTS)
+  set(_solo_missing "is not part of this installation")
+  include("${CMAKE_CURRENT_LIST_DIR}/solo-component-${_solo_component}.cmake" OPTIONAL)
+  if(TARGET solo::${_solo_component})
+    set(solo_${_solo_component}_FOUND TRUE)
+  else()
+    set(solo_${_solo_component}_FOUND FALSE)
+    if(solo_FIND_REQUIRED_${_solo_component})
+      set(solo_FOUND FALSE)
+      string(APPEND solo_NOT_FOUND_MESSAGE "The component ${_solo_component} ${_solo_missing}. ")
+    endif()
+  endif()
+endforeach()
+list(REMOVE_ITEM CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")

@@ -1,0 +1,84 @@
+# The functions that folders under tests/ use. CONTRIBUTING.md shows them in use.
+
+find_package(GTest CONFIG QUIET)
+if(NOT GTest_FOUND)
+  solo_leave_out("the tests" "GoogleTest")
+  return()
+endif()
+
+# What every test is compiled with. Qt forces -fPIC on its users, and a precompiled header serves
+# only the code model that it was built for, so all tests use that one.
+add_library(solo_test_base INTERFACE)
+target_include_directories(solo_test_base INTERFACE tests)
+target_link_libraries(solo_test_base INTERFACE solo::solo GTest::gtest)
+target_compile_options(solo_test_base INTERFACE -fPIC)
+
+file(CONFIGURE OUTPUT test_pch.cpp CONTENT "")
+add_library(solo_test_pch OBJECT ${PROJECT_BINARY_DIR}/test_pch.cpp)
+target_link_libraries(solo_test_pch PRIVATE solo_test_base)
+target_precompile_headers(solo_test_pch PRIVATE <gtest/gtest.h> <solo/solo.hpp> <solo/testing.hpp>)
+
+# Makes <target> part of tests-<folder>, and gives the name of that folder of tests/.
+function(_solo_join_folder target out_folder)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  if(NOT TARGET tests-${folder})
+    add_custom_target(tests-${folder})
+  endif()
+  add_dependencies(tests-${folder} ${target})
+  set(${out_folder} ${folder} PARENT_SCOPE)
+endfunction()
+
+# solo_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [TIMEOUT <seconds>]
+#               [ENVIRONMENT <name=value>...] [NO_PCH])
+# One GoogleTest executable and one ctest entry, both called <name>.
+function(solo_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_PCH" "TIMEOUT" "SOURCES;LIBRARIES;ENVIRONMENT")
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 120)
+  endif()
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE solo_test_base ${arg_LIBRARIES} GTest::gtest_main)
+  if(NOT arg_NO_PCH)
+    target_precompile_headers(${name} REUSE_FROM solo_test_pch)
+  endif()
+  _solo_join_folder(${name} folder)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES
+    LABELS ${folder} TIMEOUT ${arg_TIMEOUT} ENVIRONMENT "${arg_ENVIRONMENT}")
+endfunction()
+
+# solo_add_compile_fail_test(<name> SOURCE <file> CASES <macro> <regex> [<macro> <regex>]...
+#                            [LIBRARIES <target>...] [OLD_GCC_ONLY])
+# The build compiles <file> as it stands. Each case is a ctest entry, <name>.<macro>, which passes
+# if defining <macro> makes the compiler fail with a message that matches <regex>.
+# OLD_GCC_ONLY limits the cases to g++ before 12.3.
+function(solo_add_compile_fail_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OLD_GCC_ONLY" "SOURCE" "CASES;LIBRARIES")
+  add_library(${name} OBJECT ${arg_SOURCE})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE solo::solo ${arg_LIBRARIES})
+  _solo_join_folder(${name} folder)
+
+  # Source lines are kept out of the diagnostics, where they could match in place of the message.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(no_source_lines -fno-diagnostics-show-caret)
+  else()
+    set(no_source_lines -fno-caret-diagnostics)
+  endif()
+  if(arg_OLD_GCC_ONLY AND NOT
+      (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3))
+    return()
+  endif()
+
+  cmake_path(ABSOLUTE_PATH arg_SOURCE)
+  while(arg_CASES)
+    list(POP_FRONT arg_CASES macro regex)
+    add_test(NAME ${name}.${macro} COMMAND ${CMAKE_COMMAND}
+      "-DCOMPILER=${CMAKE_CXX_COMPILER};-std=c++20;-fsyntax-only;${no_source_lines}"
+      "-DINCLUDES=$<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>"
+      "-DDEFINITIONS=${macro};$<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>"
+      "-DSOURCE=${arg_SOURCE}" "-DEXPECTED=${regex}"
+      -P ${PROJECT_SOURCE_DIR}/cmake/expect_compile_error.cmake)
+    set_tests_properties(${name}.${macro} PROPERTIES LABELS "${folder};compile-fail" TIMEOUT 120)
+  endwhile()
+endfunction()
