@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "controller/entry.hpp"
+
+namespace solo_sync {
+
+/// Entries of every kind are numbered from zero, in the order in which they were added.
+using FileId = std::size_t;
+
+enum class Phase { queued, copying, copied, failed, cancelled };
+
+struct FileStatus {
+  FileId id = 0;
+  std::shared_ptr<const Entry> entry;
+  Phase phase = Phase::queued;
+  std::uint64_t sent = 0;
+  std::string error{};  ///< Empty unless it failed.
+
+  bool is_over() const { return phase != Phase::queued && phase != Phase::copying; }
+};
+
+struct Totals {
+  std::size_t files = 0;
+  std::size_t copied = 0;
+  std::size_t failed = 0;
+  std::size_t cancelled = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t bytes_left = 0;  ///< A file that failed or was cancelled has none left.
+
+  std::size_t files_left() const { return files - copied - failed - cancelled; }
+
+  /// How far the work has come, from 0 to 1.
+  double fraction() const;
+
+  void add(const FileStatus& file);
+  void remove(const FileStatus& file);
+};
+
+/// Its size does not depend on the number of files, so neither does the cost of a write. A view
+/// with a row per file redraws the one that `changed` names.
+struct State {
+  bool paused = false;
+  Totals totals{};
+  std::optional<FileStatus> changed{};  ///< The file that this write is about, if any.
+};
+
+}  // namespace solo_sync

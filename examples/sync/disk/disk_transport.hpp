@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include "controller/transport.hpp"
+#include "disk/mirror.hpp"
+
+namespace solo_sync {
+
+/// Copies from one directory to another, on the loop's pool for blocking work.
+class DiskTransport : public Transport {
+ public:
+  /// Throws as `Mirror` does.
+  DiskTransport(const std::filesystem::path& source, const std::filesystem::path& destination)
+      : mirror_(source, destination) {}
+
+  solo::Task<> send(solo::JobContext ctx, const Entry& entry, const Progress& progress) override;
+
+ private:
+  Mirror mirror_;
+};
+
+}  // namespace solo_sync

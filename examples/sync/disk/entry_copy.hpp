@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "controller/entry.hpp"
+#include "disk/mirror.hpp"
+#include "disk/posix.hpp"
+
+namespace solo_sync {
+
+/// Copies one entry, a slice at a time.
+///
+/// A file or link is built under a temporary name and renamed once it is whole. So its own name
+/// never shows a part of it, and what had that name is replaced, not written through.
+class EntryCopy {
+ public:
+  static constexpr std::uint64_t slice_size = 8 << 20;
+
+  /// Touches nothing yet. Both arguments must outlive this object.
+  EntryCopy(Mirror& mirror, const Entry& entry) : mirror_(mirror), entry_(entry) {}
+  EntryCopy(const EntryCopy&) = delete;
+  EntryCopy& operator=(const EntryCopy&) = delete;
+  ~EntryCopy() { discard(); }
+
+  /// Copies the next slice, and returns whether more is left. A small file takes one call.
+  /// Blocks, and throws an error that is worded for the user.
+  bool advance();
+
+  /// Removes what an unfinished copy has written. Blocks.
+  void discard() noexcept;
+
+  std::uint64_t copied() const { return copied_; }
+
+ private:
+  void locate();
+  void copy_link();
+  void open_file();
+  std::size_t copy_some();
+  void commit();
+
+  Mirror& mirror_;
+  const Entry& entry_;
+  std::shared_ptr<const DirectoryPair> directory_;
+  std::string name_;
+  std::string temporary_name_;  // Empty unless there is something to remove.
+  Descriptor input_;
+  Descriptor output_;
+  std::uint64_t size_ = 0;
+  std::uint64_t copied_ = 0;
+  bool in_kernel_ = true;
+};
+
+}  // namespace solo_sync

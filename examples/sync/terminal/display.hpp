@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <ostream>
+#include <string>
+#include <string_view>
+
+#include "controller/state.hpp"
+
+namespace solo_sync {
+
+/// Escapes control characters, so that a file's name cannot break a line or command a terminal.
+std::string printable(std::string_view text);
+
+/// Shows a sync: as a progress bar on a terminal, and as a line per file anywhere else.
+class Display {
+ public:
+  enum class Style { bar, lines };
+
+  /// Failures go to `errors` in either style.
+  Display(std::ostream& out, std::ostream& errors, Style style)
+      : out_(out), errors_(errors), style_(style) {}
+
+  void show(const State& state);
+  void report(const Entry& copied);
+  void summarise(const Totals& totals);
+
+ private:
+  void draw_bar(const State& state);
+  void erase_bar();
+
+  std::ostream& out_;
+  std::ostream& errors_;
+  Style style_;
+  bool paused_ = false;
+  bool bar_drawn_ = false;
+  std::string current_;
+  std::chrono::steady_clock::time_point next_frame_;
+};
+
+}  // namespace solo_sync
