@@ -1,0 +1,14 @@
+#pragma once
+
+// Tasks and jobs, without controllers.
+
+#include "solo/job/channel.hpp"
+#include "solo/job/context.hpp"
+#include "solo/job/job.hpp"
+#include "solo/job/observer.hpp"
+#include "solo/job/reasons.hpp"
+#include "solo/job/spawn.hpp"
+#include "solo/job/stream.hpp"
+#include "solo/job/task.hpp"
+#include "solo/job/waits.hpp"
+#include "solo/loop/event_loop.hpp"

@@ -1,0 +1,252 @@
+#pragma once
+
+#include <concepts>
+#include <iterator>
+#include <optional>
+#include <source_location>
+#include <stop_token>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/detail/action.hpp"
+#include "solo/job/detail/each.hpp"
+#include "solo/job/job.hpp"
+#include "solo/job/release.hpp"
+#include "solo/job/run.hpp"
+#include "solo/job/run_all.hpp"
+
+namespace solo {
+
+namespace detail {
+
+template <class X>
+using ResultOf = typename Plain<X>::result_type;
+
+/// The job behind a handle that may become a child.
+template <JobHandle X>
+Ref<JobCore> child_of(X&& handle) {
+  static_assert(std::derived_from<Plain<X>, ChildJob<ResultOf<X>>>,
+                "only a job from job(), ctx.child() or solo::deferred() can be a child: a "
+                "continuation, a shared handle or a spawned job is a root, so await it instead");
+  return job_of(std::forward<X>(handle));
+}
+
+template <class R>
+concept JobRange = requires(R& range) {
+  { *std::begin(range) } -> JobHandle;
+  std::end(range);
+};
+
+void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options);
+
+}  // namespace detail
+
+/// What a body knows of its job. Copies are cheap. It belongs to the loop's thread, and using it
+/// after the job's end is a state error, never undefined behaviour.
+///
+/// An *action* is an awaitable, or a callable that returns one or a plain value. It starts when the
+/// call's result is awaited. A *release* is `solo::dispose(f)` or `solo::discard(f)`.
+class JobContext {
+ protected:
+  using Where = std::source_location;
+
+ public:
+  AnyJob job() const { return detail::handle_of(core()); }
+  /// The loop that the job runs on. A state error once that is gone.
+  Loop& loop() const;
+
+  /// Throws `Cancelled` if the job has been cancelled, or its rules cancel it now.
+  void check() const { core().check_from_context(); }
+  /// The request that an `uncancellable` section is holding back, if any.
+  std::optional<Cancelled> held_cancellation() const;
+  /// A token that is stopped when the job accepts a cancellation. It may go to any thread.
+  std::stop_token stop_token() const;
+
+  /// Runs the action and its plain waits to their end, even if the job is cancelled meanwhile; a
+  /// cancelled body stops after that.
+  template <class X, detail::AnyRelease... R>
+  auto join(X&& action, R&&... release) const {
+    return detail::make_action(&detail::drive_join, core(), std::forward<X>(action),
+                               std::forward<R>(release)...);
+  }
+  /// Waits for an action that cannot be stopped. If the job is cancelled the body stops at once and
+  /// the action runs on, with the body's locals kept alive for it.
+  template <class X, detail::AnyRelease... R>
+  auto abandonable(X&& action, R&&... release) const {
+    return detail::make_action(&detail::drive_abandonable, core(), std::forward<X>(action),
+                               std::forward<R>(release)...);
+  }
+  /// Holds back requests to cancel until the action ends, and delivers its result. The body then
+  /// stops at its next checkpoint.
+  template <class X, detail::AnyRelease... R>
+  auto uncancellable(X&& action, R&&... release) const {
+    return detail::make_action(&detail::drive_uncancellable, core(), std::forward<X>(action),
+                               std::forward<R>(release)...);
+  }
+  /// Starts work within the call that the job neither awaits nor cancels. The job owns the callable
+  /// and reports its error. It must not borrow the body's locals.
+  template <std::invocable F>
+  void unattended(F work) const {
+    start_unattended(core(), as_registration(std::move(work)));
+  }
+
+  /// Makes an unstarted job of the same kind as this one.
+  template <class F>
+  auto child(F&& body, Where where = Where::current()) const {
+    return detail::checked<F>(make_child<ChildJob, JobContext>(nullptr, std::forward<F>(body), where));
+  }
+  template <class F>
+  auto child(ChildOptions options, F&& body, Where where = Where::current()) const {
+    return detail::checked<detail::BracedOptions>(
+        make_child<ChildJob, JobContext>(&options, std::forward<F>(body), where));
+  }
+
+  /// Starts a child within the call, and gives its future. A cancelled job throws instead.
+  template <detail::JobHandle X>
+  auto run(X&& child) const {
+    auto started = detail::child_of(std::forward<X>(child));
+    start_run(core(), *started, nullptr);
+    return detail::checked<X>(
+        detail::Access::make<Run<detail::ResultOf<X>>>(std::move(started), core_));
+  }
+  template <detail::JobHandle X, detail::AnyRelease R>
+  auto run(X&& child, R&& release) const {
+    using T = detail::ResultOf<X>;
+    using F = decltype(release.release);
+    auto value = detail::make_ref<detail::OwnedChildValue<T, F>>(std::forward<R>(release));
+    value->child = detail::child_of(std::forward<X>(child));
+    start_run(core(), *value->child, value.get());
+    return detail::checked<X, R>(detail::Access::make<ReleasedRun<T, F>>(std::move(value), core_));
+  }
+  /// Starts a child that the body does not await. The job still ends after it, and its failure is
+  /// answered for. It must not borrow the body's locals.
+  template <detail::JobHandle X>
+  void start(const X& child) const {
+    core().start_child(*detail::child_of(child));
+  }
+
+  /// Starts the children as a group that succeeds or fails as one. Several give a tuple and a range
+  /// gives a vector, or nothing if they have no value.
+  template <detail::JobHandle... X>
+  auto run_all(X&&... children) const {
+    detail::Vector<detail::Ref<detail::JobCore>> branches;
+    branches.reserve(sizeof...(X));
+    (branches.push_back(detail::child_of(children)), ...);
+    return detail::checked<X...>(
+        start_group<detail::TupleOf<detail::ResultOf<X>...>>(std::move(branches)));
+  }
+  template <detail::JobRange R>
+  auto run_all(R&& children) const {
+    detail::Vector<detail::Ref<detail::JobCore>> branches;
+    if constexpr (requires { std::size(children); }) branches.reserve(std::size(children));
+    for (const auto& child : children) branches.push_back(detail::child_of(child));
+    using T = detail::ResultOf<decltype(*std::begin(children))>;
+    return start_group<detail::VectorOf<T>>(std::move(branches));
+  }
+
+  /// Starts a child that calls `on_event(child_ctx, event)` for each event, one at a time, until
+  /// the stream ends. `source` is a `Stream`, a `Channel` or a callable that returns one.
+  template <class X, class F>
+  auto each(X&& source, F&& on_event, Where where = Where::current()) const {
+    return detail::checked<X, F>(
+        start_each<JobContext>(nullptr, std::forward<X>(source), std::forward<F>(on_event), where));
+  }
+  template <class X, class F>
+  auto each(ChildOptions options, X&& source, F&& on_event, Where where = Where::current()) const {
+    return detail::checked<detail::BracedOptions>(start_each<JobContext>(
+        &options, std::forward<X>(source), std::forward<F>(on_event), where));
+  }
+
+  /// Calls `callback`, with the `Cancelled` if it takes one, when the job accepts a cancellation.
+  template <detail::Listener<Cancelled> F>
+  Remover on_cancel(F callback) const {
+    return core().on_cancel(detail::make_listener(std::move(callback), &detail::cancellation_of));
+  }
+  /// Adds a cleanup. They run newest first after the children have ended, each awaited and never
+  /// interrupted. The body's locals are gone by then: use `make` for what a cleanup needs.
+  template <std::invocable F>
+  Remover on_dispose(F cleanup) const {
+    return core().push_cleanup(as_registration(std::move(cleanup)), "on_dispose");
+  }
+  /// Adds a cleanup that is skipped if the job ends `Done`: the place for a rollback.
+  template <std::invocable F>
+  Remover on_discard(F cleanup) const {
+    auto entry = as_registration(std::move(cleanup));
+    entry->is_discard = true;
+    return core().push_cleanup(std::move(entry), "on_discard");
+  }
+  /// Moves out a value that a wait with a release has yielded, and drops that release. Empty if the
+  /// job does not own that very object.
+  template <class T>
+  std::optional<T> disown(T& value) const {
+    if (!core().disown(std::addressof(value), typeid(T))) return std::nullopt;
+    return std::optional<T>(std::in_place, std::move(value));
+  }
+
+  /// Makes an object that lives until after the job's children and cleanup.
+  template <class T, class... Args>
+  T& make(Args&&... args) const {
+    detail::JobCore& owner = core();
+    auto kept = detail::make_ref<detail::KeptObject<T>>(std::in_place, std::forward<Args>(args)...);
+    T& object = kept->value;
+    owner.keep(std::move(kept));
+    return object;
+  }
+
+  /// Passes the object, unformatted, to the `on_log` hooks. A callable is called only by a hook
+  /// that asks for the text.
+  template <class T>
+  void log(const T& message) const {
+    const std::conditional_t<std::is_array_v<T>, std::decay_t<const T>, const T&> passed = message;
+    core().log(LogMessage(passed));
+  }
+
+  /// What a job tells its scope about its body's context.
+  static constexpr const void* context_tag = nullptr;
+
+ protected:
+  friend struct detail::Access;
+  explicit JobContext(detail::Ref<detail::JobCore> core) noexcept : core_(std::move(core)) {}
+
+  detail::JobCore& core() const {
+    if (!core_) detail::throw_state_error("this context was moved from");
+    core_->loop->require_own_thread();
+    return *core_;
+  }
+
+  template <template <class> class Handle, class Context, class F>
+  auto make_child(ChildOptions* options, F&& body, Where where) const {
+    auto made = detail::make_job<Handle, Context>(*core().scope, std::forward<F>(body), where);
+    detail::prepare_child(*core_, *detail::Access::core(made), options);
+    return made;
+  }
+
+  template <class Context, class X, class F>
+  Job<> start_each(ChildOptions* options, X&& source, F&& on_event, Where where) const {
+    core().require_can_parent();
+    if (core_->is_ruled && !core_->outcome.is_cancelled()) core_->check();
+    Job<> follower = make_child<Job, Context>(
+        options, detail::make_each_body<Context>(std::forward<X>(source), std::forward<F>(on_event)),
+        where);
+    detail::Access::core(follower)->kind = detail::Kind::each;
+    core_->start_child(*detail::Access::core(follower));
+    return follower;
+  }
+
+  detail::Ref<detail::JobCore> core_;
+
+ private:
+  template <class F>
+  static detail::Ref<detail::Registration> as_registration(F callable) {
+    return detail::make_registration([callable = std::move(callable)](detail::JobCore&) mutable {
+      return detail::call_as_task(callable);
+    });
+  }
+
+  template <class Values>
+  RunAll<Values> start_group(detail::Vector<detail::Ref<detail::JobCore>> branches) const {
+    return detail::Access::make<RunAll<Values>>(detail::Group::start(core(), std::move(branches)));
+  }
+};
+
+}  // namespace solo

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <source_location>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/any_job.hpp"
+#include "solo/job/detail/job_core.hpp"
+#include "solo/job/task.hpp"
+
+// How the callables that users pass become tasks and jobs.
+
+namespace solo::detail {
+
+/// Throws if the job, which a callable has returned, is one that nobody has started.
+void refuse_unstarted(const AnyJob& returned);
+
+template <class R>
+struct Eventually {
+  using type = std::remove_cvref_t<R>;
+};
+template <class R>
+  requires Awaitable<Plain<R>>
+struct Eventually<R> {
+  using type = std::remove_cvref_t<Awaited<Plain<R>>>;
+};
+
+/// The value of a callable that returns an `R`: what awaiting that gives, or else the `R` itself.
+template <class R>
+using Eventual = typename Eventually<R>::type;
+
+/// `co_await ThisPromise<T>()` gives the promise of the awaiting `Task<T>`.
+template <class T>
+struct ThisPromise : Step<ThisPromise<T>> {
+  static bool await_ready() noexcept { return true; }
+  TaskPromise<T>& await_resume() const noexcept {
+    return static_cast<TaskPromise<T>&>(*this->frame_);
+  }
+};
+
+/// `co_await Return()` ends a task whose result has been seen to.
+struct Return : Step<Return> {
+  bool await_ready() const noexcept {
+    frame_->fiber->top = frame_->caller;
+    return false;
+  }
+};
+
+/// A task that awaits `awaitable` and gives its value as a `T`, or drops it.
+template <class T, class X>
+Task<T> await_as(X awaitable) {
+  if constexpr (std::derived_from<X, AnyJob>) refuse_unstarted(awaitable);
+  if constexpr (std::is_void_v<T>) {
+    static_cast<void>(co_await std::move(awaitable));
+  } else if constexpr (std::is_lvalue_reference_v<Awaited<X>>) {
+    // The reference may be to a value that the job owns, which is then handed over.
+    auto& value = co_await std::move(awaitable);
+    TaskPromise<T>& promise = co_await ThisPromise<T>();
+    if (promise.hands_over(value, true)) co_await Return();
+    if constexpr (Copyable<T>) {
+      co_return value;
+    } else {
+      throw_state_error("a body returned a reference to a value that cannot be copied");
+    }
+  } else {
+    co_return co_await std::move(awaitable);
+  }
+}
+
+/// What a callable returned, as a `Task<T>`.
+template <class T, class R>
+Task<T> as_task(R returned) {
+  if constexpr (std::same_as<Plain<R>, Task<T>>) {
+    if (!returned) throw_state_error("a callable returned an empty Task");
+    return returned;
+  } else {
+    return await_as<T, Plain<R>>(std::move(returned));
+  }
+}
+
+/// Calls `callable`. If it returns an awaitable, the result awaits that; otherwise it is empty.
+template <class F, class... Args>
+Task<> call_as_task(F& callable, Args&&... args) {
+  if constexpr (Awaitable<Plain<std::invoke_result_t<F&, Args...>>>) {
+    return as_task<void>(callable(std::forward<Args>(args)...));
+  } else {
+    static_cast<void>(callable(std::forward<Args>(args)...));
+    return {};
+  }
+}
+
+template <class F, class Context>
+using BodyResult = Eventual<std::invoke_result_t<F&, Context>>;
+
+/// A job that owns its body, and calls it with a `Context`.
+template <class F, class Context>
+class BodyJob final : public TypedJob<BodyResult<F, Context>> {
+  using T = BodyResult<F, Context>;
+
+ public:
+  template <class G>
+  BodyJob(Scope& home, std::source_location made_at, G&& body)
+      : TypedJob<T>(home, made_at), body_(std::forward<G>(body)) {}
+  ~BodyJob() override {
+    if (!this->is_retired()) drop_body();
+  }
+
+  const void* context_tag() const noexcept override { return Context::context_tag; }
+
+ private:
+  void call_body() override {
+    const auto context = [this] { return Access::make<Context>(Ref<JobCore>(*this)); };
+    if constexpr (Awaitable<Plain<std::invoke_result_t<F&, Context>>>) {
+      Task<T> task = as_task<T>(body_(context()));
+      this->push(*Access::core(task).release());
+    } else if constexpr (std::is_void_v<T>) {
+      body_(context());
+    } else {
+      this->set_value(body_(context()));
+    }
+  }
+  void drop_body() noexcept override { std::destroy_at(std::addressof(body_)); }
+
+  union {
+    F body_;
+  };
+};
+
+/// The parameters of a callable that has exactly one signature.
+template <class... Args>
+struct Parameters {};
+template <class R, bool Noexcept, class... Args>
+Parameters<Args...> parameters_of(R (*)(Args...) noexcept(Noexcept));
+template <class R, class C, bool Noexcept, class... Args>
+Parameters<Args...> parameters_of(R (C::*)(Args...) noexcept(Noexcept));
+template <class R, class C, bool Noexcept, class... Args>
+Parameters<Args...> parameters_of(R (C::*)(Args...) const noexcept(Noexcept));
+template <class F>
+auto parameters_of(const F&) -> decltype(detail::parameters_of(&F::operator()));
+
+template <class First, class... Rest>
+std::type_identity<First> first_of(Parameters<First, Rest...>);
+
+template <class F>
+struct FirstParameterOf {
+  using type = void;
+};
+template <class F>
+  requires requires(F callable) { detail::first_of(detail::parameters_of(callable)); }
+struct FirstParameterOf<F> : decltype(first_of(detail::parameters_of(std::declval<F>()))) {};
+
+/// `void` if the callable is generic or takes nothing.
+template <class F>
+using FirstParameter = typename FirstParameterOf<std::decay_t<F>>::type;
+
+/// Says in words what is wrong with a body, if anything is.
+template <class F, class Context, class... Args>
+constexpr bool check_body() {
+  constexpr bool callable = std::invocable<std::decay_t<F>&, Context, Args...>;
+  constexpr bool by_value = !std::is_reference_v<FirstParameter<F>>;
+  static_assert(by_value, "a body takes its context by value: a reference would dangle");
+  static_assert(callable || !by_value,
+                "a body must take its context as its first parameter, and after it only what the "
+                "call hands it: an event, or the value of the source");
+  return callable && by_value;
+}
+
+/// Makes an unstarted job, and gives it as a `Handle<T>`.
+template <template <class> class Handle, class Context, class F>
+auto make_job(Scope& scope, F&& body, std::source_location where) {
+  if constexpr (check_body<F, Context>()) {
+    using Body = std::decay_t<F>;
+    return Access::make<Handle<BodyResult<Body, Context>>>(
+        Ref<JobCore>::adopt(new BodyJob<Body, Context>(scope, where, std::forward<F>(body))));
+  } else {
+    return Handle<void>();
+  }
+}
+
+/// `handle`, marked if it came from arguments that an old GCC miscompiles.
+template <class... Args, class Handle>
+Checked<Plain<Handle>, Args...> checked(Handle&& handle) {
+  return static_cast<Plain<Handle>&&>(handle);
+}
+
+}  // namespace solo::detail

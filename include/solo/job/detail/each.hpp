@@ -1,0 +1,107 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/detail/body.hpp"
+#include "solo/job/stream.hpp"
+#include "solo/job/waits.hpp"
+
+namespace solo::detail {
+
+template <class X>
+inline constexpr bool is_stream = false;
+template <class T>
+inline constexpr bool is_stream<Stream<T>> = true;
+
+/// Lets `each` follow an `X`: a specialisation has a static `stream(X&)`.
+template <class X>
+struct StreamAdapter {};
+
+/// The stream of what `each` was given: a stream, something with a `stream()`, or a callable that
+/// returns either.
+template <class X>
+auto to_stream(X& source) {
+  if constexpr (is_stream<Plain<X>>) {
+    return Plain<X>(source);
+  } else if constexpr (requires { source.stream(); }) {
+    return source.stream();
+  } else if constexpr (requires { StreamAdapter<X>::stream(source); }) {
+    return StreamAdapter<X>::stream(source);
+  } else if constexpr (std::invocable<X&>) {
+    decltype(auto) made = source();
+    return detail::to_stream(made);
+  } else {
+    static_assert(never<X>, "each follows a Stream, a Channel, or a callable that returns one");
+  }
+}
+
+/// A job's subscription. It ends when the job accepts a cancellation, or else with this object.
+class Following : Pinned {
+ public:
+  Following(JobCore& job, AnySource* source);
+  ~Following();
+
+ private:
+  void unsubscribe() noexcept;
+
+  JobCore& job_;
+  AnySource* source_;
+  Remover on_cancel_;
+};
+
+/// The body of an `each` job.
+template <class Context, class X, class F>
+class EachBody {
+  using Event = typename decltype(detail::to_stream(std::declval<X&>()))::event_type;
+  using Argument = std::conditional_t<std::invocable<F&, Context, Event&&>, Event&&, Event&>;
+
+  /// A stream that is always ready still lets other work run.
+  static constexpr int events_per_turn = 256;
+
+ public:
+  /// A stream is taken in the call, and a callable is kept for the stream that borrows from it.
+  template <class Y>
+  EachBody(Y&& source, F on_event)
+      : source_(std::forward<Y>(source)), on_event_(std::move(on_event)) {}
+
+  Task<> operator()(Context ctx) {
+    if constexpr (check_body<F, Context, Argument>()) {
+      auto stream = detail::to_stream(source_);
+      if constexpr (is_stream<X>) Access::core(source_) = nullptr;
+      Source<Event>* const source = Access::core(stream).get();
+      const Following following(*Access::core(ctx), source);
+      for (int count = 1;; ++count) {
+        std::optional<Event> event = co_await source->next();
+        if (!event) break;
+        Task<> handling = call_as_task(on_event_, ctx, static_cast<Argument>(*event));
+        if (handling) co_await handling;
+        if (count == events_per_turn) {
+          count = 0;
+          co_await yield();
+        }
+      }
+    }
+    co_return;
+  }
+
+ private:
+  X source_;
+  F on_event_;
+};
+
+template <class Context, class X, class F>
+auto make_each_body(X&& source, F&& on_event) {
+  if constexpr (std::invocable<Plain<X>&>) {
+    return EachBody<Context, Plain<X>, std::decay_t<F>>(std::forward<X>(source),
+                                                        std::forward<F>(on_event));
+  } else {
+    auto stream = detail::to_stream(source);
+    return EachBody<Context, decltype(stream), std::decay_t<F>>(std::move(stream),
+                                                                std::forward<F>(on_event));
+  }
+}
+
+}  // namespace solo::detail

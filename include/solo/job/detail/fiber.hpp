@@ -1,0 +1,185 @@
+#pragma once
+
+#include <coroutine>
+#include <cstdint>
+#include <exception>
+#include <source_location>
+#include <typeinfo>
+
+#include "solo/loop/detail/loop_core.hpp"
+
+namespace solo::detail {
+
+class Fiber;
+class JobCore;
+
+/// One `Task` in progress.
+struct Frame {
+  Fiber* fiber = nullptr;
+  Frame* caller = nullptr;
+  std::coroutine_handle<> handle;
+  std::exception_ptr error;
+  /// Its latest `co_await`.
+  std::source_location where;
+};
+
+/// Something that a fiber can suspend on. One is made for each `co_await`, in the waiting frame.
+///
+/// A derived class has `bool start()`, which returns false if there is nothing to wait for and
+/// otherwise sees to it that `complete` is called once, and `result()`. Either may throw into the
+/// body. All calls are on the loop's thread.
+class Wait : Pinned {
+ public:
+  /// Whether to `start` even in a body that must stop.
+  static constexpr bool starts_when_cancelled = false;
+  /// Comes first, in a cancelled job too. It throws to refuse the wait.
+  void vet() {}
+
+  /// For diagnostics, as in "waiting for a timer".
+  virtual const char* what() const noexcept = 0;
+  /// The job whose end this waits for, if any.
+  virtual JobCore* awaited() const noexcept { return nullptr; }
+
+  /// The job was cancelled. A wait that can be told to stop does so, and completes once it has.
+  virtual void interrupt() noexcept {}
+  /// The loop is being destroyed: let go of everything now. The fiber will not be resumed.
+  virtual void sever() noexcept { interrupt(); }
+  /// The wait is over. Returns whether the body goes on.
+  virtual bool proceed() noexcept { return !must_stop(); }
+  /// The body stops here, perhaps before `start`, and `result` will not be called.
+  virtual void forgo() noexcept {}
+
+  /// Resumes the body on a later turn.
+  void complete() noexcept;
+  bool is_complete() const noexcept { return complete_; }
+  bool must_stop() const noexcept;
+  Fiber& fiber() const noexcept { return *fiber_; }
+  LoopCore& loop() const noexcept;
+  void attach(Fiber& fiber) noexcept { fiber_ = &fiber; }
+
+ protected:
+  Wait() = default;
+  /// A checkpoint heeds a cancellation even inside `join`.
+  struct Checkpoint {};
+  explicit Wait(Checkpoint /*tag*/) noexcept : is_checkpoint_(true) {}
+  ~Wait() = default;
+
+ private:
+  friend class Fiber;
+
+  Fiber* fiber_ = nullptr;
+  bool is_checkpoint_ = false;
+  bool complete_ = false;
+  bool interrupted_ = false;
+};
+
+/// A stack of frames that runs on a loop: a job's body, its cleanup, or work beside it.
+///
+/// It owns its frames. A callee runs inside its caller's `co_await` up to a fixed nesting, and
+/// from `drive` past that, so the machine's stack stays shallow without tail calls.
+class Fiber : public Work {
+ public:
+  enum class State : std::uint8_t { idle, running, suspended, returned, stopped };
+
+  /// The job that it works for.
+  virtual JobCore& job() noexcept = 0;
+  /// Takes an error that the frames will never see.
+  virtual void cover(std::exception_ptr error) noexcept = 0;
+
+  bool must_stop() const noexcept { return stopping && !shielded; }
+  /// The frames will not be resumed. Returns false, for `await_ready`.
+  bool stop() noexcept {
+    state = State::stopped;
+    return false;
+  }
+
+  /// Makes `callee` the top frame.
+  void push(Frame& callee) noexcept {
+    callee.fiber = this;
+    callee.caller = top;
+    top = &callee;
+  }
+  /// Runs the frame just pushed. Returns whether it is back in `caller` already.
+  bool enter(const Frame& caller) noexcept {
+    if (this_thread.nested_tasks >= max_nested_tasks) return false;
+    ++this_thread.nested_tasks;
+    top->handle.resume();
+    --this_thread.nested_tasks;
+    return top == &caller;
+  }
+
+  void suspend(Wait& started) noexcept {
+    state = State::suspended;
+    wait = &started;
+    if (stopping || started.is_complete() || loop->is_shut_down()) [[unlikely]] {
+      review_wait();
+    }
+  }
+  /// Tells the present wait of the cancellation, if it heeds it.
+  void interrupt() noexcept;
+  /// For the loop's destruction: stops a suspended fiber whatever it waits for.
+  void sever() noexcept;
+
+  /// A value at `object` is being returned from `frame`. If the job owns it, it gives it up, and
+  /// returns true if it will move the value into its outcome itself.
+  bool hand_over(const Frame& frame, const void* object, const std::type_info& type,
+                 bool is_result_type) noexcept;
+
+  LoopCore* loop = nullptr;
+  Frame* top = nullptr;
+  Wait* wait = nullptr;
+  State state = State::idle;
+  /// The body has been cancelled.
+  bool stopping = false;
+  /// Inside `join`, where plain waits run to their end.
+  bool shielded = false;
+  /// Its job holds values that have a release.
+  bool owns_values = false;
+
+ protected:
+  Fiber() = default;
+  ~Fiber() = default;
+
+  /// Runs until the bottom frame has returned, which leaves it in `top`, or the fiber suspends or
+  /// stops.
+  void drive() noexcept {
+    state = State::running;
+    do {
+      Frame* const frame = top;
+      frame->handle.resume();
+      if (top == nullptr) {
+        top = frame;
+        state = State::returned;
+      }
+    } while (state == State::running);
+  }
+  /// Goes on after the wait has completed.
+  void resume() noexcept {
+    Wait& over = *wait;
+    wait = nullptr;
+    if (over.proceed()) return drive();
+    over.forgo();
+    stop();
+  }
+  /// Destroys the frames, innermost first. Returns the bottom one's error.
+  std::exception_ptr unwind() noexcept;
+
+ private:
+  static constexpr std::uint32_t max_nested_tasks = 16;
+
+  void review_wait() noexcept;
+  void cut_wait() noexcept;
+};
+
+inline void Wait::complete() noexcept {
+  complete_ = true;
+  if (fiber_->wait == this) fiber_->loop->post(*fiber_);
+}
+
+inline bool Wait::must_stop() const noexcept {
+  return fiber_->stopping && (is_checkpoint_ || !fiber_->shielded);
+}
+
+inline LoopCore& Wait::loop() const noexcept { return *fiber_->loop; }
+
+}  // namespace solo::detail

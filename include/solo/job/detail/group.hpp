@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <span>
+
+#include "solo/job/detail/job_core.hpp"
+
+namespace solo::detail {
+
+class GroupWait;
+
+/// The branches of one `run_all`, and the two barriers at which they wait for each other. It owns
+/// a count of itself until its last branch has finished.
+class Group final : public Counted, Work {
+ public:
+  /// Checks the whole list, then starts it.
+  static Ref<Group> start(JobCore& parent, Vector<Ref<JobCore>> branches);
+
+  Group(JobCore& parent, Vector<Ref<JobCore>> branches) noexcept
+      : parent_(parent), branches_(std::move(branches)) {}
+
+  std::span<const Ref<JobCore>> branches() const noexcept { return branches_; }
+  void claim() noexcept { is_claimed_ = true; }
+
+  /// A branch is done with its body and children. Returns whether it may begin its cleanup.
+  bool pass_first_barrier(JobCore& branch) noexcept;
+  /// A branch has run its cleanup. Returns whether it may finish.
+  bool pass_second_barrier(JobCore& branch) noexcept;
+  /// A branch's body has ended in an error or a cancellation.
+  void branch_failed(JobCore& branch) noexcept;
+  void branch_finished(JobCore& branch) noexcept;
+
+ private:
+  friend class GroupWait;
+  enum class Stage : std::uint8_t { starting, running, failing, committed, failed };
+
+  void run() noexcept override;
+  void start_branches() noexcept;
+  void open_first_barrier() noexcept;
+  void post_turn() noexcept;
+  void commit_or_fail() noexcept;
+  void fail(JobCore* culprit) noexcept;
+  void conclude_failure() noexcept;
+  bool is_over() const noexcept { return stage_ >= Stage::committed; }
+
+  Ref<JobCore> parent_;
+  Vector<Ref<JobCore>> branches_;
+  /// The branches that finished other than `Done` and not at the group's request, earliest first.
+  Vector<JobCore*> losers_;
+  JobCore* culprit_ = nullptr;
+  /// What awaiting the group throws.
+  std::exception_ptr error_;
+  /// The branch failure that `error_` is, if it is one.
+  JobCore* thrown_ = nullptr;
+  std::optional<Cancelled> sibling_request_;
+  Stack<GroupWait> waiters_;
+  std::size_t at_first_ = 0;
+  std::size_t at_second_ = 0;
+  std::size_t finished_ = 0;
+  Stage stage_ = Stage::starting;
+  /// An error is somebody's to handle: the group was awaited or ignored.
+  bool is_claimed_ = false;
+};
+
+class GroupWait : public Wait, public StackLink<GroupWait> {
+ public:
+  static constexpr bool starts_when_cancelled = true;
+
+  bool start();
+
+  const char* what() const noexcept override { return "a group of children"; }
+  void sever() noexcept override;
+  void forgo() noexcept override;
+
+ protected:
+  explicit GroupWait(Ref<Group> group) noexcept : Wait(Checkpoint()), group_(std::move(group)) {}
+  ~GroupWait() = default;
+
+  void rethrow_unless_committed() const;
+
+  Ref<Group> group_;
+};
+
+}  // namespace solo::detail

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <utility>
+
+#include "solo/job/detail/job_core.hpp"
+
+namespace solo::detail {
+
+/// Throws `Deadlock` if `target` cannot end while `waiter` waits for it.
+void refuse_deadlock(Fiber& waiter, JobCore& target);
+
+/// A wait for the end of a job. Cancelling the waiter does not cancel that job.
+class JobWait : public Wait, protected Waiter {
+ public:
+  void vet() {
+    if (!job_->is_finished()) vet_unfinished();
+  }
+  bool start() noexcept {
+    if (job_->is_finished()) return false;
+    job_->waiters.push(*this);
+    return true;
+  }
+
+  const char* what() const noexcept override { return "a job"; }
+  JobCore* awaited() const noexcept override { return is_stacked() ? job_.get() : nullptr; }
+  void interrupt() noexcept override {
+    unstack();
+    complete();
+  }
+  void forgo() noexcept override {
+    if (observes_) job_->unobserve();
+  }
+
+ protected:
+  JobWait(Ref<JobCore> job, bool observes) noexcept : job_(std::move(job)), observes_(observes) {}
+  JobWait(Ref<JobCore> job, Checkpoint tag) noexcept : Wait(tag), job_(std::move(job)) {}
+  ~JobWait() = default;
+
+  /// Throws the job's error or cancellation, if it has one.
+  void rethrow_unless_done() const {
+    if (!job_->outcome.is_done()) [[unlikely]] {
+      std::rethrow_exception(error_to_throw());
+    }
+  }
+  std::exception_ptr error_to_throw() const;
+  template <class T>
+  TypedJob<T>& typed() const noexcept {
+    return static_cast<TypedJob<T>&>(*job_);
+  }
+
+  Ref<JobCore> job_;
+
+ private:
+  void vet_unfinished();
+  void job_finished() noexcept final { complete(); }
+
+  bool observes_ = false;
+};
+
+/// What waits for a job is made from: the job, with the `Wait` to use.
+template <class W>
+class JobFuture {
+ public:
+  using wait_type = W;
+
+ protected:
+  friend struct Access;
+  explicit JobFuture(Ref<JobCore> core) noexcept : core_(std::move(core)) {}
+
+  Ref<JobCore> core_;
+};
+
+/// The job of a handle or a future, moved out of an rvalue. An empty one is a state error.
+template <class Handle>
+Ref<JobCore> job_of(Handle&& handle) {
+  auto& core = Access::core(handle);
+  if (!core) throw_state_error("this handle is empty: it has no job, or was moved from");
+  core->loop->require_own_thread();
+  if constexpr (std::is_lvalue_reference_v<Handle>) {
+    return core;
+  } else {
+    return std::move(core);
+  }
+}
+
+template <class T>
+class ValueWait final : public JobWait {
+ public:
+  template <class Future>
+  explicit ValueWait(Future&& future) : JobWait(job_of(std::forward<Future>(future)), true) {}
+
+  T result() {
+    rethrow_unless_done();
+    return typed<T>().deliver();
+  }
+};
+
+template <class T>
+class OutcomeWait final : public JobWait {
+ public:
+  template <class Future>
+  explicit OutcomeWait(Future&& future) : JobWait(job_of(std::forward<Future>(future)), true) {}
+
+  Outcome<T> result() { return typed<T>().result; }
+};
+
+class EndWait final : public JobWait {
+ public:
+  template <class Future>
+  explicit EndWait(Future&& future) : JobWait(job_of(std::forward<Future>(future)), false) {}
+
+  static void result() noexcept {}
+};
+
+}  // namespace solo::detail

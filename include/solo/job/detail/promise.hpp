@@ -1,0 +1,171 @@
+#pragma once
+
+#include <concepts>
+#include <coroutine>
+#include <exception>
+#include <source_location>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/detail/fiber.hpp"
+#include "solo/job/detail/foreign.hpp"
+#include "solo/job/detail/old_gcc.hpp"
+
+namespace solo::detail {
+
+/// Makes an `X` awaitable in a `Task`. A specialisation has a static `adapt`, which takes the `X`
+/// and returns a `Wait` or a `Task` by value.
+template <class X>
+struct Adapter {};
+
+/// A type can instead name the `Wait` that is made from it.
+template <class X>
+  requires requires { typename X::wait_type; }
+struct Adapter<X> {
+  template <class Y>
+  static auto adapt(Y&& awaited) {
+    return typename X::wait_type(std::forward<Y>(awaited));
+  }
+};
+
+template <class X>
+using Adapted = decltype(Adapter<Plain<X>>::adapt(std::declval<X>()));
+
+template <class X>
+concept Adaptable = requires { typename Adapted<X>; };
+
+/// Makes its own awaiter for the frame that awaits it, as `Task` does.
+template <class X>
+concept FrameAware = requires(std::remove_reference_t<X>& awaited, Frame& frame) {
+  awaited.awaiter_in(frame);
+};
+
+/// Suspending is all that is left to do once `await_ready` has said no.
+struct Suspends {
+  static void await_suspend(std::coroutine_handle<> /*handle*/) noexcept {}
+};
+
+template <class W>
+class WaitAwaiter : public Suspends {
+ public:
+  template <class X>
+  WaitAwaiter(X&& awaited, Fiber& fiber) : wait_(make_wait(std::forward<X>(awaited))) {
+    wait_.attach(fiber);
+  }
+
+  bool await_ready() {
+    wait_.vet();
+    if (W::starts_when_cancelled || !wait_.must_stop()) {
+      if (wait_.start()) {
+        wait_.fiber().suspend(wait_);
+        return false;
+      }
+      if (wait_.proceed()) return true;
+    }
+    wait_.forgo();
+    return wait_.fiber().stop();
+  }
+  decltype(auto) await_resume() { return wait_.result(); }
+
+ private:
+  template <class X>
+  static W make_wait(X&& awaited) {
+    if constexpr (Adaptable<X>) {
+      return Adapter<Plain<X>>::adapt(std::forward<X>(awaited));
+    } else {
+      return W(std::forward<X>(awaited));
+    }
+  }
+
+  W wait_;
+};
+
+template <class X>
+concept Awaitable = FrameAware<X> || Adaptable<X> || StandardAwaitable<X>;
+
+template <Awaitable X>
+auto make_awaiter(X&& awaited, Frame& frame) {
+  if constexpr (FrameAware<X>) {
+    return awaited.awaiter_in(frame);
+  } else if constexpr (!Adaptable<X>) {
+    return WaitAwaiter<ForeignWait<X>>(std::forward<X>(awaited), *frame.fiber);
+  } else if constexpr (FrameAware<Adapted<X>>) {
+    return Adapter<Plain<X>>::adapt(std::forward<X>(awaited)).awaiter_in(frame);
+  } else {
+    return WaitAwaiter<Adapted<X>>(std::forward<X>(awaited), *frame.fiber);
+  }
+}
+
+/// The type of `co_await` on an `X`.
+template <class X>
+using Awaited =
+    decltype(detail::make_awaiter(std::declval<X>(), std::declval<Frame&>()).await_resume());
+
+/// What the promises of `Task` and `Stream` share.
+class Promise : public Frame {
+ public:
+  static void* operator new(std::size_t size) { return allocate(size); }
+  static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
+
+  static std::suspend_always initial_suspend() noexcept { return {}; }
+  std::suspend_always final_suspend() noexcept { return leave(); }
+  void unhandled_exception() noexcept { error = std::current_exception(); }
+
+  template <class X>
+  auto await_transform(X&& awaited, std::source_location at = std::source_location::current()) {
+    static_assert(Awaitable<X>,
+                  "this cannot be awaited in a solo::Task; a type from Asio or Qt needs "
+                  "<solo/asio.hpp> or <solo/qt.hpp>");
+    refuse_if_unbound<X>();
+    where = at;
+    return detail::make_awaiter(std::forward<X>(awaited), *this);
+  }
+
+ protected:
+  std::suspend_always leave() noexcept {
+    fiber->top = caller;
+    return {};
+  }
+};
+
+/// A step of the engine's own coroutines: it acts on the frame and is its own awaiter.
+template <class Self>
+class Step : public Suspends {
+ public:
+  Self awaiter_in(Frame& frame) noexcept {
+    frame_ = &frame;
+    return std::move(static_cast<Self&>(*this));
+  }
+  static void await_resume() noexcept {}
+
+ protected:
+  Frame* frame_ = nullptr;
+};
+
+/// `co_await ThisFiber()` gives the fiber, with no check.
+struct ThisFiber : Step<ThisFiber> {
+  static bool await_ready() noexcept { return true; }
+  Fiber& await_resume() const noexcept { return *frame_->fiber; }
+};
+
+/// `co_await Stop()` stops the fiber.
+struct Stop : Step<Stop> {
+  bool await_ready() const noexcept { return frame_->fiber->stop(); }
+};
+
+/// `co_await FailWith(error)` ends the task with the error, if there is one, and saves a throw.
+class FailWith : public Step<FailWith> {
+ public:
+  explicit FailWith(std::exception_ptr error) noexcept : error_(std::move(error)) {}
+  bool await_ready() noexcept {
+    if (!error_) return true;
+    frame_->error = std::move(error_);
+    frame_->fiber->top = frame_->caller;
+    return false;
+  }
+
+ private:
+  std::exception_ptr error_;
+};
+
+}  // namespace solo::detail

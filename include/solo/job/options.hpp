@@ -1,0 +1,62 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "solo/job/key.hpp"
+#include "solo/loop/callback.hpp"
+#include "solo/loop/time.hpp"
+
+namespace solo {
+
+class JobObserver;
+
+/// Gives a job's label. It is called only when something prints the job.
+using Describe = Callback<std::string()>;
+
+/// A time limit in any unit, or none.
+class Timeout {
+ public:
+  Timeout() = default;
+  Timeout(std::nullopt_t /*none*/) noexcept {}
+  template <class Rep, class Period>
+  Timeout(std::chrono::duration<Rep, Period> limit) noexcept : limit_(to_duration(limit)) {}
+  template <class D>
+  Timeout(const std::optional<D>& limit) noexcept : Timeout(limit ? Timeout(*limit) : Timeout()) {}
+
+  explicit operator bool() const noexcept { return limit_.has_value(); }
+  Duration operator*() const noexcept { return *limit_; }
+
+ private:
+  std::optional<Duration> limit_;
+};
+
+/// For `spawn` and `deferred`.
+struct JobOptions {
+  Key key{};
+  Describe describe{};
+  /// If false, the job refuses cancellation once it has started.
+  bool cancellable = true;
+  /// Counts from the start of the body and covers the children. It must be positive, and the job
+  /// cancellable.
+  Timeout timeout{};
+  std::shared_ptr<JobObserver> observer{};
+};
+
+/// For `ctx.child` and `ctx.each`.
+struct ChildOptions {
+  Key key{};
+  Describe describe{};
+  Timeout timeout{};
+};
+
+/// For `then` and `shared`.
+struct FollowerOptions {
+  Key key{};
+  Describe describe{};
+  std::shared_ptr<JobObserver> observer{};
+};
+
+}  // namespace solo

@@ -1,0 +1,208 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/cancelled.hpp"
+#include "solo/job/detail/copyable.hpp"
+#include "solo/loop/detail/text.hpp"
+#include "solo/loop/errors.hpp"
+#include "solo/loop/failed.hpp"
+
+namespace solo {
+
+/// A job ran to its end.
+template <class T = void>
+struct Done {
+  T value;
+};
+template <>
+struct Done<void> {};
+template <class T>
+Done(T) -> Done<T>;
+
+template <class T>
+class Outcome;
+
+namespace detail {
+
+class JobCore;
+template <class T>
+class TypedJob;
+
+template <class... F>
+struct Overloaded : F... {
+  using F::operator()...;
+};
+
+/// The value of an outcome.
+template <class T>
+class DoneStore {
+ public:
+  template <class... Args>
+  void set(Args&&... args) {
+    done_.emplace(Done<T>{std::forward<Args>(args)...});
+  }
+  void clear() noexcept { done_.reset(); }
+  Done<T>* get() noexcept { return done_ ? &*done_ : nullptr; }
+  const Done<T>* get() const noexcept { return done_ ? &*done_ : nullptr; }
+
+ private:
+  std::optional<Done<T>> done_;
+};
+
+template <>
+class DoneStore<void> {
+ public:
+  void set() noexcept {}
+  void clear() noexcept {}
+  static const Done<>* get() noexcept { return &done; }
+
+ private:
+  static constexpr Done<> done{};
+};
+
+/// A value that cannot be copied is shared by the copies of its outcome, until one takes it.
+template <class T>
+  requires(!Copyable<T>)
+class DoneStore<T> {
+ public:
+  void set(T&& value) {
+    cell_ = make_ref<Cell>();
+    cell_->done.emplace(Done<T>{std::move(value)});
+  }
+  void clear() noexcept { cell_ = nullptr; }
+  Done<T>* get() const noexcept { return cell_ && cell_->done ? &*cell_->done : nullptr; }
+  void mark_taken() const noexcept { cell_->done.reset(); }
+
+ private:
+  struct Cell final : SharedCounted {
+    std::optional<Done<T>> done;
+  };
+  Ref<Cell> cell_;
+};
+
+}  // namespace detail
+
+/// How a job ended, without the type of its value.
+class AnyOutcome {
+ public:
+  bool is_done() const noexcept { return !is_failed() && !is_cancelled(); }
+  bool is_failed() const noexcept { return static_cast<bool>(failed_.record_); }
+  bool is_cancelled() const noexcept { return static_cast<bool>(cancelled_.record_); }
+
+  /// State errors if the outcome is another.
+  const Failed& failed() const;
+  const Cancelled& cancelled() const;
+
+  /// Throws the very error or `Cancelled`, unless the outcome is `Done`.
+  void rethrow_unless_done() const {
+    if (!is_done()) rethrow();
+  }
+
+ protected:
+  AnyOutcome() = default;
+  explicit AnyOutcome(Failed failure) noexcept : failed_(std::move(failure)) {}
+  explicit AnyOutcome(Cancelled cancellation) noexcept : cancelled_(std::move(cancellation)) {}
+  [[noreturn]] static void throw_taken();
+
+ private:
+  friend class detail::JobCore;
+  [[noreturn]] void rethrow() const;
+
+  Failed failed_;
+  Cancelled cancelled_{detail::Ref<detail::CancelRecord>()};
+};
+
+/// How a job ended: `Done<T>`, `Failed` or `Cancelled`. It can be copied even if `T` cannot: the
+/// copies then share the value, and reading it after one of them took it is a state error.
+template <class T = void>
+class Outcome : public AnyOutcome {
+ public:
+  Outcome(Done<T> done) {
+    if constexpr (!std::is_void_v<T>) store_.set(std::move(done.value));
+  }
+  Outcome(Failed failure) noexcept : AnyOutcome(std::move(failure)) {}
+  Outcome(Cancelled cancellation) noexcept : AnyOutcome(std::move(cancellation)) {}
+
+  /// The value. Throws the error or the `Cancelled` if there is none.
+  decltype(auto) value() const& {
+    [[maybe_unused]] const Done<T>& found = done();
+    if constexpr (!std::is_void_v<T>) return (found.value);
+  }
+  T value() && {
+    if constexpr (detail::Copyable<T> && !std::is_void_v<T>) {
+      rethrow_unless_done();
+      return std::move(store_.get()->value);
+    } else {
+      return take();
+    }
+  }
+  /// A copy of the value, or the value itself if it cannot be copied.
+  T take() const {
+    if constexpr (detail::Copyable<T>) {
+      return value();
+    } else {
+      done();
+      T taken(std::move(store_.get()->value));
+      store_.mark_taken();
+      return taken;
+    }
+  }
+
+  /// Calls the one of `cases` that takes `const Done<T>&`, `const Failed&` or `const Cancelled&`.
+  template <class... F>
+  auto match(F... cases) const {
+    detail::Overloaded<F...> visit{std::move(cases)...};
+    static_assert(std::invocable<decltype(visit)&, const Done<T>&> &&
+                      std::invocable<decltype(visit)&, const Failed&> &&
+                      std::invocable<decltype(visit)&, const Cancelled&>,
+                  "match needs a case for each of Done<T>, Failed and Cancelled");
+    using Result = std::common_type_t<decltype(visit(done())), decltype(visit(failed())),
+                                      decltype(visit(cancelled()))>;
+    if (is_failed()) return static_cast<Result>(visit(failed()));
+    if (is_cancelled()) return static_cast<Result>(visit(cancelled()));
+    return static_cast<Result>(visit(done()));
+  }
+
+  /// `Done(VALUE)`, `Failed(MESSAGE)` or `Cancelled(REASON)`.
+  std::string text() const {
+    if (is_failed()) return to_string(failed());
+    if (is_cancelled()) return to_string(cancelled());
+    if constexpr (std::is_void_v<T>) {
+      return "Done()";
+    } else {
+      if (store_.get() == nullptr) return "Done(<taken>)";
+      return "Done(" + detail::text_or_threw("value", [this] { return detail::to_text(value()); }) +
+             ")";
+    }
+  }
+
+ private:
+  friend class detail::TypedJob<T>;
+  Outcome() = default;
+
+  const Done<T>& done() const {
+    rethrow_unless_done();
+    if (store_.get() == nullptr) throw_taken();
+    return *store_.get();
+  }
+
+  [[no_unique_address]] detail::DoneStore<T> store_;
+};
+
+template <class T>
+std::string to_string(const Outcome<T>& outcome) {
+  return outcome.text();
+}
+
+template <class T>
+std::ostream& operator<<(std::ostream& out, const Outcome<T>& outcome) {
+  return out << outcome.text();
+}
+
+}  // namespace solo

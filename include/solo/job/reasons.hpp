@@ -1,0 +1,61 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "solo/job/cancelled.hpp"
+#include "solo/loop/time.hpp"
+
+namespace solo {
+
+/// The default of `cancel()`.
+struct ManualCancelReason final : CancelReason {
+  std::string name() const override { return "manual"; }
+};
+
+/// A reason that follows from another cancellation.
+struct CausedCancelReason : CancelReason {
+  explicit CausedCancelReason(std::optional<Cancelled> origin = {}) : cause(std::move(origin)) {}
+  std::optional<Cancelled> cause;
+};
+
+/// The parent was cancelled.
+struct ParentCancelReason final : CausedCancelReason {
+  using CausedCancelReason::CausedCancelReason;
+  std::string name() const override { return "parent"; }
+};
+
+/// The body threw `Cancelled`. If that was a child's outcome, it is the cause.
+struct BodyCancelReason final : CausedCancelReason {
+  using CausedCancelReason::CausedCancelReason;
+  std::string name() const override { return "body"; }
+};
+
+/// A neighbouring link of a chain, or the source of a shared handle, was cancelled.
+struct ChainCancelReason final : CausedCancelReason {
+  using CausedCancelReason::CausedCancelReason;
+  std::string name() const override { return "chain"; }
+};
+
+/// Another branch decided the group. The cause is its error or its `Cancelled`, if it has either.
+struct SiblingCancelReason final : CancelReason {
+  explicit SiblingCancelReason(std::exception_ptr origin = {}) : cause(std::move(origin)) {}
+  std::string name() const override { return "sibling"; }
+  std::exception_ptr cause;
+};
+
+/// The job's `timeout` ran out.
+struct TimeoutCancelReason final : CancelReason {
+  explicit TimeoutCancelReason(Duration limit) : timeout(limit) {}
+  std::string name() const override { return "timeout"; }
+  Duration timeout;
+};
+
+/// The loop was destroyed.
+struct ShutdownCancelReason final : CancelReason {
+  std::string name() const override { return "shutdown"; }
+};
+
+}  // namespace solo

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/detail/body.hpp"
+#include "solo/job/detail/registration.hpp"
+
+namespace solo {
+
+/// How to release the result of a wait. With one, the job owns the value and the wait yields a
+/// reference to it. `ctx.disown` moves it out; `co_return std::move(value)` hands it to the caller
+/// if the job ends `Done`, and leaves it to be released otherwise.
+template <class F>
+class Release {
+ public:
+  Release(F function, bool only_unless_done)
+      : release(std::move(function)), is_discard(only_unless_done) {}
+
+  F release;
+  bool is_discard;
+};
+
+/// `release(value)` runs when the job ends, and is awaited if it returns an awaitable.
+template <class F>
+detail::Checked<Release<std::decay_t<F>>, F> dispose(F&& release) {
+  return Release<std::decay_t<F>>(std::forward<F>(release), false);
+}
+
+/// The same, unless the job ends `Done`.
+template <class F>
+detail::Checked<Release<std::decay_t<F>>, F> discard(F&& release) {
+  return Release<std::decay_t<F>>(std::forward<F>(release), true);
+}
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_release = false;
+template <class F>
+inline constexpr bool is_release<Release<F>> = true;
+
+template <class X>
+concept AnyRelease = is_release<Plain<X>>;
+
+/// A value that a job owns, with its release.
+template <class T, class F>
+class OwnedValue : public Registration {
+ public:
+  explicit OwnedValue(Release<F> how) : release_(std::move(how.release)) {
+    is_discard = how.is_discard;
+  }
+
+  template <class U>
+  void set(U&& value) {
+    object = static_cast<void*>(std::addressof(value_.emplace(std::forward<U>(value))));
+    object_type = &typeid(T);
+  }
+  T& take() noexcept { return *value_; }
+
+  Task<> run(JobCore& /*job*/) override {
+    if constexpr (std::invocable<F&, T&>) {
+      return call_as_task(release_, *value_);
+    } else {
+      static_assert(std::invocable<F&, T&&>, "a release must take the result of its wait");
+      return call_as_task(release_, std::move(*value_));
+    }
+  }
+
+ private:
+  std::optional<T> value_;
+  F release_;
+};
+
+/// The release of a wait that gives no value.
+template <class F>
+class OwnedValue<void, F> : public Registration {
+ public:
+  explicit OwnedValue(Release<F> how) : release_(std::move(how.release)) {
+    is_discard = how.is_discard;
+  }
+
+  static void take() noexcept {}
+  Task<> run(JobCore& /*job*/) override {
+    static_assert(std::invocable<F&>, "the release of a wait with no result takes no argument");
+    return call_as_task(release_);
+  }
+
+ private:
+  F release_;
+};
+
+}  // namespace detail
+}  // namespace solo

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <utility>
+
+#include "solo/job/detail/registration.hpp"
+
+namespace solo {
+
+/// Undoes a registration when called. Repeated or late calls do nothing, and so does dropping it.
+class Remover {
+ public:
+  Remover() = default;
+
+  void operator()() const noexcept {
+    if (core_) core_->remove();
+  }
+
+ private:
+  friend struct detail::Access;
+  explicit Remover(detail::Ref<detail::Registration> core) noexcept : core_(std::move(core)) {}
+
+  detail::Ref<detail::Registration> core_;
+};
+
+}  // namespace solo

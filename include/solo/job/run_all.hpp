@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "solo/job/detail/group.hpp"
+
+namespace solo {
+
+namespace detail {
+
+/// A branch with no value has a `std::monostate` in the tuple.
+template <class T>
+using Element = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
+
+template <class T>
+Element<T> element_of(const Ref<JobCore>& branch) {
+  if constexpr (std::is_void_v<T>) {
+    return {};
+  } else {
+    return static_cast<TypedJob<T>&>(*branch).take_value();
+  }
+}
+
+template <class... T>
+struct TupleOf {
+  static std::tuple<Element<T>...> collect(std::span<const Ref<JobCore>> branches) {
+    [[maybe_unused]] auto next = branches.begin();
+    return std::tuple<Element<T>...>{element_of<T>(*next++)...};
+  }
+};
+
+template <class T>
+struct VectorOf {
+  static auto collect([[maybe_unused]] std::span<const Ref<JobCore>> branches) {
+    if constexpr (!std::is_void_v<T>) {
+      std::vector<T> values;
+      values.reserve(branches.size());
+      for (const Ref<JobCore>& branch : branches) values.push_back(element_of<T>(branch));
+      return values;
+    }
+  }
+};
+
+}  // namespace detail
+
+/// What `ctx.run_all` gives. Awaiting it yields the values of all branches, or throws the error that
+/// stopped them once all have ended. An error that nobody has awaited goes to the uncaught handler,
+/// unless `ignore` was called.
+template <class Values>
+class [[nodiscard]] RunAll {
+ public:
+  class wait_type final : public detail::GroupWait {
+   public:
+    explicit wait_type(const RunAll& all) noexcept : GroupWait(all.core_) {}
+    auto result() {
+      rethrow_unless_committed();
+      return Values::collect(group_->branches());
+    }
+  };
+
+  void ignore() const noexcept { core_->claim(); }
+
+ private:
+  friend struct detail::Access;
+  explicit RunAll(detail::Ref<detail::Group> core) noexcept : core_(std::move(core)) {}
+
+  detail::Ref<detail::Group> core_;
+};
+
+}  // namespace solo

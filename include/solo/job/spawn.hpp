@@ -1,0 +1,125 @@
+#pragma once
+
+#include <source_location>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/context.hpp"
+#include "solo/loop/event_loop.hpp"
+
+// Jobs without a controller. A body takes a JobContext by value and returns a value or a Task.
+
+namespace solo {
+
+namespace detail {
+
+void apply(JobCore& job, JobOptions&& options);
+
+inline Ref<Scope> plain_scope(Loop& loop) {
+  loop.core().require_own_thread();
+  return Scope::plain(loop.core());
+}
+
+template <template <class> class Handle, class F>
+auto make_plain_job(Scope& scope, JobOptions* options, F&& body, std::source_location where) {
+  auto job = make_job<Handle, JobContext>(scope, std::forward<F>(body), where);
+  if (options != nullptr) apply(*Access::core(job), std::move(*options));
+  return job;
+}
+
+template <class F>
+auto spawn(Loop& loop, JobOptions* options, F&& body, std::source_location where) {
+  auto job = make_plain_job<Job>(*plain_scope(loop), options, std::forward<F>(body), where);
+  Access::core(job)->start_later();
+  return job;
+}
+
+template <class X, class F>
+Job<> each(Loop& loop, JobOptions* options, X&& source, F&& on_event, std::source_location where) {
+  Job<> job = make_plain_job<Job>(
+      *plain_scope(loop), options,
+      make_each_body<JobContext>(std::forward<X>(source), std::forward<F>(on_event)), where);
+  Access::core(job)->kind = Kind::each;
+  Access::core(job)->start_root(&loop.core());
+  return job;
+}
+
+}  // namespace detail
+
+/// Makes a root job that starts on a later turn.
+template <class F>
+auto spawn(Loop& loop, F&& body, std::source_location where = std::source_location::current()) {
+  return detail::checked<F>(detail::spawn(loop, nullptr, std::forward<F>(body), where));
+}
+template <class F>
+auto spawn(Loop& loop, JobOptions options, F&& body,
+           std::source_location where = std::source_location::current()) {
+  return detail::checked<detail::BracedOptions>(
+      detail::spawn(loop, &options, std::forward<F>(body), where));
+}
+
+/// Makes a job that starts when a parent takes it, or in its `start`.
+template <class F>
+auto deferred(F&& body, std::source_location where = std::source_location::current()) {
+  return detail::checked<F>(detail::make_plain_job<DeferredJob>(*detail::Scope::ambient(), nullptr,
+                                                                std::forward<F>(body), where));
+}
+template <class F>
+auto deferred(JobOptions options, F&& body,
+              std::source_location where = std::source_location::current()) {
+  return detail::checked<detail::BracedOptions>(detail::make_plain_job<DeferredJob>(
+      *detail::Scope::ambient(), &options, std::forward<F>(body), where));
+}
+
+/// `ctx.each` as a root job. It starts within the call.
+template <class X, class F>
+auto each(Loop& loop, X&& source, F&& on_event,
+          std::source_location where = std::source_location::current()) {
+  return detail::checked<X, F>(
+      detail::each(loop, nullptr, std::forward<X>(source), std::forward<F>(on_event), where));
+}
+template <class X, class F>
+auto each(Loop& loop, JobOptions options, X&& source, F&& on_event,
+          std::source_location where = std::source_location::current()) {
+  return detail::checked<detail::BracedOptions>(
+      detail::each(loop, &options, std::forward<X>(source), std::forward<F>(on_event), where));
+}
+
+namespace detail {
+
+/// Runs the loop until the job has finished. If it cannot, it throws, and first cancels the job if
+/// `is_own`.
+void run_to_end(EventLoop& loop, JobCore& job, bool is_own);
+
+template <class X>
+struct Runner {
+  template <class Y>
+  static auto run(EventLoop& loop, Y&& awaited) {
+    static_assert(Awaitable<Y>, "run takes a job, a Task or another awaitable");
+    if constexpr (JobHandle<X>) {
+      return run_job<ResultOf<X>>(loop, job_of(awaited.value()), false);
+    } else {
+      using T = std::remove_cvref_t<Awaited<Y>>;
+      Task<T> task = await_kept<T, Kept<Y>>(detail::keep_action(std::forward<Y>(awaited)));
+      auto job = solo::spawn(loop, [task = std::move(task)](JobContext) mutable {
+        return std::move(task);
+      });
+      return run_job<T>(loop, job_of(job.value()), true);
+    }
+  }
+
+ private:
+  template <class T, class K>
+  static Task<T> await_kept(K kept) {
+    co_return co_await static_cast<K&&>(kept);
+  }
+
+  template <class T>
+  static T run_job(EventLoop& loop, const Ref<JobCore>& job, bool is_own) {
+    run_to_end(loop, *job, is_own);
+    return static_cast<TypedJob<T>&>(*job).deliver();
+  }
+};
+
+}  // namespace detail
+}  // namespace solo

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <concepts>
+#include <coroutine>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/task.hpp"
+
+namespace solo {
+
+namespace detail {
+
+class AnySource : public Counted {
+ public:
+  /// Begins to listen, within the call. It may throw.
+  virtual void subscribe(LoopCore& /*loop*/) {}
+  /// Stops listening and drops queued events, within the call. It may throw. It is not called if
+  /// the source is destroyed first, or was read only through `Stream::next`.
+  virtual void unsubscribe() {}
+
+  /// Subscribes for the one consumer that a source has. A second is a state error.
+  void open(LoopCore& loop);
+  bool is_open() const noexcept { return is_open_; }
+
+ private:
+  bool is_open_ = false;
+};
+
+/// What is behind a `Stream`. Adapters derive from it.
+template <class T>
+class Source : public AnySource {
+ public:
+  /// Waits for the next event. Empty is the end. The caller keeps the source alive.
+  virtual Task<std::optional<T>> next() = 0;
+};
+
+template <class T>
+class Generator;
+
+}  // namespace detail
+
+/// Events for one consumer, which is usually `ctx.each`. A coroutine that returns a `Stream` gives
+/// them with `co_yield`; it runs as part of the job that reads it, only while that job waits for
+/// an event, and stops with it. Copies refer to the same stream. It belongs to one loop's thread.
+template <class T>
+class [[nodiscard]] Stream {
+ public:
+  using promise_type = typename detail::Generator<T>::Promise;
+  using event_type = T;
+
+  explicit Stream(detail::Ref<detail::Source<T>> source) noexcept : core_(std::move(source)) {}
+
+  /// Waits for the next event, subscribing first if need be. Empty is the end.
+  Task<std::optional<T>> next() const { return next_of(core_); }
+
+ private:
+  friend struct detail::Access;
+
+  static Task<std::optional<T>> next_of(detail::Ref<detail::Source<T>> source) {
+    if (!source) detail::throw_state_error("this Stream was moved from");
+    detail::Fiber& fiber = co_await detail::ThisFiber();
+    if (!source->is_open()) source->open(*fiber.loop);
+    co_return co_await source->next();
+  }
+
+  detail::Ref<detail::Source<T>> core_;
+};
+
+namespace detail {
+
+/// The source behind a `Stream` coroutine. While a consumer waits, the coroutine's frame is on top
+/// of that consumer's fiber, which destroys it if it stops.
+template <class T>
+class Generator final : public Source<T> {
+ public:
+  class Promise : public detail::Promise {
+   public:
+    ~Promise() {
+      if (owner_ != nullptr) owner_->frame_ = nullptr;
+    }
+
+    Stream<T> get_return_object() {
+      handle = std::coroutine_handle<Promise>::from_promise(*this);
+      auto generator = make_ref<Generator>();
+      generator->frame_ = this;
+      owner_ = generator.get();
+      return Stream<T>(std::move(generator));
+    }
+    template <std::convertible_to<T> U = T>
+    std::suspend_always yield_value(U&& event) {
+      static_assert(!Miscompiled<U>,
+                    "g++ before 12.3 miscompiles an aggregate that owns something, written inside "
+                    "a co_yield expression: bind it to a variable first, and yield that");
+      owner_->event_.emplace(std::forward<U>(event));
+      return leave();
+    }
+    static void return_void() noexcept {}
+
+   private:
+    Generator* owner_ = nullptr;
+  };
+
+  ~Generator() override {
+    if (frame_ != nullptr) frame_->handle.destroy();
+  }
+
+  Task<std::optional<T>> next() override {
+    if (frame_ == nullptr) co_return std::nullopt;
+    if (std::exchange(is_running_, true)) throw_state_error("a Stream has one reader at a time");
+    event_.reset();
+    co_await Advance(*frame_);
+    is_running_ = false;
+    if (event_) co_return std::move(event_);
+    const OwnedFrame ended(frame_);
+    if (frame_->error) std::rethrow_exception(frame_->error);
+    co_return std::nullopt;
+  }
+
+ private:
+  class Advance : public Step<Advance> {
+   public:
+    explicit Advance(Frame& generator) noexcept : generator_(&generator) {}
+    bool await_ready() const noexcept {
+      this->frame_->fiber->push(*generator_);
+      return this->frame_->fiber->enter(*this->frame_);
+    }
+
+   private:
+    Frame* generator_;
+  };
+
+  Frame* frame_ = nullptr;
+  std::optional<T> event_;
+  bool is_running_ = false;
+};
+
+}  // namespace detail
+}  // namespace solo

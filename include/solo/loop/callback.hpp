@@ -1,0 +1,49 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "solo/loop/detail/ref.hpp"
+
+namespace solo {
+
+template <class Signature>
+class Callback;
+
+/// An owned callable, or none. Unlike `std::function` it takes move-only callables, and its copies
+/// share one callable.
+template <class R, class... Args>
+class Callback<R(Args...)> {
+ public:
+  Callback() = default;
+  Callback(std::nullptr_t) noexcept {}
+  template <class F>
+    requires(!std::derived_from<F, Callback> && std::is_invocable_r_v<R, F&, Args...>)
+  Callback(F callable) {
+    // An empty std::function or a null pointer is no callable.
+    if constexpr (std::is_constructible_v<F, std::nullptr_t> && std::is_constructible_v<bool, F>) {
+      if (!static_cast<bool>(callable)) return;
+    }
+    target_ = detail::make_ref<Holder<F>>(std::move(callable));
+  }
+
+  explicit operator bool() const noexcept { return static_cast<bool>(target_); }
+  R operator()(Args... args) const { return target_->call(std::forward<Args>(args)...); }
+
+ private:
+  struct Target : detail::SharedCounted {
+    virtual R call(Args... args) = 0;
+  };
+  template <class F>
+  struct Holder final : Target {
+    explicit Holder(F&& held) : callable(std::move(held)) {}
+    R call(Args... args) override { return static_cast<R>(callable(std::forward<Args>(args)...)); }
+    F callable;
+  };
+
+  detail::Ref<Target> target_;
+};
+
+}  // namespace solo

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <new>
+#include <vector>
+
+namespace solo::detail {
+
+inline constexpr std::size_t block_step = 16;
+inline constexpr std::size_t largest_block = 1024;
+
+struct FreeBlock {
+  FreeBlock* next;
+};
+
+/// The spare blocks of one size on one thread, and how many more it may keep.
+struct FreeList {
+  FreeBlock* head = nullptr;
+  std::size_t room = 0;
+};
+
+extern constinit thread_local std::array<FreeList, largest_block / block_step> free_lists;
+
+/// Keeps a block for which its list had no room, or gives it back to the heap.
+void release_block(void* block, FreeList& list) noexcept;
+
+/// Memory for jobs, frames and other small short-lived objects, recycled by size on each thread.
+/// A block may be freed on any thread. Nothing is recycled under a sanitizer.
+[[nodiscard]] inline void* allocate(std::size_t size) {
+  if (size > largest_block) return ::operator new(size);
+  const std::size_t index = (size - 1) / block_step;
+  FreeList& list = free_lists[index];
+  FreeBlock* block = list.head;
+  if (block == nullptr) [[unlikely]] {
+    return ::operator new((index + 1) * block_step);
+  }
+  list.head = block->next;
+  ++list.room;
+  return block;
+}
+
+inline void deallocate(void* block, std::size_t size) noexcept {
+  if (size > largest_block) return ::operator delete(block);
+  FreeList& list = free_lists[(size - 1) / block_step];
+  if (list.room == 0) [[unlikely]] {
+    return release_block(block, list);
+  }
+  --list.room;
+  list.head = ::new (block) FreeBlock{list.head};
+}
+
+/// A base that makes `new` and `delete` use the recycled blocks.
+struct Pooled {
+  // NOLINTNEXTLINE(misc-new-delete-overloads,cert-dcl54-cpp): the sized delete is its match.
+  static void* operator new(std::size_t size) { return allocate(size); }
+  static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
+  static void* operator new(std::size_t size, std::align_val_t alignment) {
+    return ::operator new(size, alignment);
+  }
+  static void operator delete(void* block, std::align_val_t alignment) noexcept {
+    ::operator delete(block, alignment);
+  }
+};
+
+template <class T>
+struct PoolAllocator {
+  using value_type = T;
+
+  PoolAllocator() = default;
+  template <class U>
+  PoolAllocator(const PoolAllocator<U>& /*other*/) noexcept {}
+
+  // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer.
+  T* allocate(std::size_t count) {
+    if constexpr (alignof(T) > block_step) return std::allocator<T>().allocate(count);
+    return static_cast<T*>(detail::allocate(count * sizeof(T)));
+  }
+  void deallocate(T* block, std::size_t count) noexcept {
+    if constexpr (alignof(T) > block_step) return std::allocator<T>().deallocate(block, count);
+    detail::deallocate(static_cast<void*>(block), count * sizeof(T));
+  }
+  // NOLINTEND(bugprone-sizeof-expression)
+  friend bool operator==(PoolAllocator, PoolAllocator) = default;
+};
+
+template <class T>
+using Vector = std::vector<T, PoolAllocator<T>>;
+
+}  // namespace solo::detail

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <atomic>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "solo/loop/detail/memory.hpp"
+
+namespace solo::detail {
+
+/// A base for objects whose address matters.
+struct Pinned {
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+};
+
+/// An owning pointer to an object with `retain()` and `release()`. Objects are born with one owner.
+template <class T>
+class Ref {
+ public:
+  Ref() = default;
+  Ref(std::nullptr_t) noexcept {}
+  explicit Ref(T* object) noexcept : object_(object) {
+    if (object_ != nullptr) object_->retain();
+  }
+  explicit Ref(T& object) noexcept : object_(&object) { object.retain(); }
+  Ref(const Ref& other) noexcept : Ref(other.object_) {}
+  Ref(Ref&& other) noexcept : object_(other.leak()) {}
+  template <class U>
+    requires std::convertible_to<U*, T*>
+  Ref(Ref<U> other) noexcept : object_(other.leak()) {}
+  Ref& operator=(Ref other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Ref() {
+    if (object_ != nullptr) object_->release();
+  }
+
+  /// Takes over a count that the caller already has.
+  static Ref adopt(T* object) noexcept {
+    Ref ref;
+    ref.object_ = object;
+    return ref;
+  }
+  /// Gives this pointer's count to the caller.
+  T* leak() noexcept { return std::exchange(object_, nullptr); }
+
+  T* get() const noexcept { return object_; }
+  T* operator->() const noexcept { return object_; }
+  T& operator*() const noexcept { return *object_; }
+  explicit operator bool() const noexcept { return object_ != nullptr; }
+  friend bool operator==(const Ref&, const Ref&) = default;
+
+ private:
+  T* object_ = nullptr;
+};
+
+template <class T, class... Args>
+Ref<T> make_ref(Args&&... args) {
+  return Ref<T>::adopt(new T(std::forward<Args>(args)...));
+}
+
+/// A counted object that belongs to one loop.
+class Counted : public Pooled, Pinned {
+ public:
+  virtual ~Counted() = default;
+
+  void retain() noexcept { ++refs_; }
+  void release() noexcept {
+    if (--refs_ == 0) destroy();
+  }
+  bool is_unique() const noexcept { return refs_ == 1; }
+
+ private:
+  void destroy() noexcept;
+
+  std::uint32_t refs_ = 1;
+};
+
+/// A counted object behind a value type, whose copies may be on several threads.
+class SharedCounted : public Pooled, Pinned {
+ public:
+  virtual ~SharedCounted() = default;
+
+  void retain() const noexcept { refs_.fetch_add(1, std::memory_order_relaxed); }
+  void release() const noexcept {
+    if (is_unique() || refs_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
+  }
+  bool is_unique() const noexcept { return refs_.load(std::memory_order_acquire) == 1; }
+
+ protected:
+  virtual void destroy() const noexcept;
+
+ private:
+  mutable std::atomic<std::uint32_t> refs_ = 1;
+};
+
+}  // namespace solo::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace solo {
+
+/// A call was given something that it can never accept.
+class ArgumentError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// A call came at a time when it is not allowed.
+class StateError : public std::logic_error {
+ public:
+  using std::logic_error::logic_error;
+};
+
+/// A wait could never end. The message names the jobs in the cycle and the way out.
+class Deadlock : public StateError {
+ public:
+  using StateError::StateError;
+};
+
+/// A call came from a thread or strand other than its loop's.
+class WrongThread : public StateError {
+ public:
+  using StateError::StateError;
+};
+
+namespace detail {
+
+[[noreturn]] void throw_state_error(const char* message);
+
+}  // namespace detail
+}  // namespace solo

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <exception>
+#include <iosfwd>
+#include <source_location>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "solo/loop/detail/ref.hpp"
+
+namespace solo {
+
+/// A job on the path of a failure, and the line that made it.
+struct JobSite {
+  std::string job;
+  std::source_location where;
+};
+
+namespace detail {
+
+struct FailureRecord final : SharedCounted {
+  std::exception_ptr error;
+  Vector<JobSite> path;
+};
+
+struct Access;
+
+}  // namespace detail
+
+/// An error and where it arose. A cheap value that may be copied to any thread.
+class Failed {
+ public:
+  explicit Failed(std::exception_ptr error, detail::Vector<JobSite> path = {});
+
+  const std::exception_ptr& error() const noexcept { return record_->error; }
+  operator const std::exception_ptr&() const noexcept { return error(); }
+  [[noreturn]] void rethrow() const { std::rethrow_exception(error()); }
+
+  /// The error if `catch (const E&)` would take it, else null. It lives as long as this value.
+  template <class E>
+  const E* get_if() const noexcept {
+    try {
+      rethrow();
+    } catch (const E& caught) {
+      return &caught;
+    } catch (...) {
+      return nullptr;
+    }
+  }
+  template <class E>
+  bool is() const noexcept {
+    return get_if<E>() != nullptr;
+  }
+
+  /// The error's `what()`, or failing that its text or its type.
+  std::string message() const;
+  /// The job that failed first, then its nearest ancestors, 16 entries at most.
+  std::span<const JobSite> path() const noexcept { return record_->path; }
+
+  /// Equal when they carry the very same exception.
+  friend bool operator==(const Failed& a, const Failed& b) noexcept {
+    return a.error() == b.error();
+  }
+
+ private:
+  friend struct detail::Access;
+  friend class AnyOutcome;
+  Failed() = default;
+
+  detail::Ref<const detail::FailureRecord> record_;
+};
+
+/// `Failed(MESSAGE)`.
+std::string to_string(const Failed& failure);
+std::ostream& operator<<(std::ostream& out, const Failed& failure);
+
+/// The message followed by a line for each job on the path: what the default handler prints.
+std::string full_report(const Failed& failure);
+
+}  // namespace solo

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "solo/loop/callback.hpp"
+#include "solo/loop/detail/loop_core.hpp"
+#include "solo/loop/errors.hpp"
+#include "solo/loop/failed.hpp"
+#include "solo/loop/time.hpp"
+
+namespace solo {
+
+/// What jobs run on. A loop, its jobs and its controllers belong to one thread or strand, and a
+/// call from any other throws `WrongThread`.
+///
+/// Destroying a loop closes its controllers and ends every job as cancelled, children first.
+/// Cleanup runs as far as its first suspension, and one cut short there is reported as an error.
+/// So whatever jobs use must be declared before the loop. A loop must not be destroyed by one of
+/// its own jobs.
+///
+/// A host derives from this class: it implements `wake`, calls `run_batch` when woken or when the
+/// backlog's deadline comes, and calls `shut_down` first in its destructor.
+class Loop : detail::Pinned {
+ public:
+  virtual ~Loop();
+
+  /// The loop's clock.
+  virtual TimePoint now() const noexcept { return Clock::now(); }
+
+  /// Calls `action` on a later turn. What it throws goes to the uncaught handler. It is dropped
+  /// if the loop is destroyed first.
+  void post(Callback<void()> action);
+
+  /// Sets the last stop of errors. The default writes `full_report` to standard error.
+  void on_uncaught(Callback<void(const Failed&)> handler);
+  /// Sets where controllers send errors that nobody answers for, in place of the uncaught handler.
+  void on_unanswered(Callback<void(const AnyJob&, const Failed&)> handler);
+  /// Names the errors with which operations report that they were stopped. In a cancelled job,
+  /// those go no further than `on_error`.
+  void set_is_cancellation_error(Callback<bool(const Failed&)> predicate);
+  /// Sets the observer that hears every controller of this loop.
+  void set_observer(std::shared_ptr<Observer> observer);
+  /// Sets the sink of the debug trace. No line is built while there is none.
+  void set_debug(Callback<void(std::string_view)> sink);
+
+  /// The engine, for adapters.
+  detail::LoopCore& core() const noexcept { return *core_; }
+
+ protected:
+  /// The loop starts out belonging to the calling thread.
+  Loop();
+
+  /// Has `run_batch` called soon, never inside this call. Called from any thread.
+  virtual void wake() noexcept = 0;
+  /// For a host that is a strand: whether the calling thread is inside it. Called from any thread.
+  virtual bool runs_here() const noexcept { return false; }
+
+  /// Runs a bounded batch of ready work and due timers, and says what is left. Until the next
+  /// `wake` that answer stays true. A host with nested event loops may call it from inside a batch.
+  Backlog run_batch() noexcept { return core_->run_batch(); }
+  /// Ends all work, as the class comment says. After it, no virtual function is called.
+  void shut_down() noexcept { core_->shut_down(); }
+
+ private:
+  friend class detail::LoopCore;
+
+  detail::LoopSettings& settings();
+
+  detail::Ref<detail::LoopCore> core_;
+};
+
+}  // namespace solo

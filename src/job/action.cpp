@@ -1,0 +1,271 @@
+// The rules of join, abandonable, uncancellable and unattended.
+
+#include "solo/job/detail/action.hpp"
+
+#include <utility>
+
+#include "job/extras.hpp"
+#include "job/side_fiber.hpp"
+#include "job/support.hpp"
+#include "solo/job/run.hpp"
+
+namespace solo::detail {
+namespace {
+
+/// Raises or keeps a fiber's shield until `lower`.
+class Shield {
+ public:
+  Shield(Fiber& fiber, bool raised) noexcept
+      : fiber_(fiber), before_(std::exchange(fiber.shielded, fiber.shielded || raised)) {}
+  void lower() const noexcept { fiber_.shielded = before_; }
+
+ private:
+  Fiber& fiber_;
+  bool before_;
+};
+
+class Section : Pinned {
+ public:
+  explicit Section(JobCore& job) noexcept : job_(job) { job.open_section(); }
+  ~Section() { job_.close_section(); }
+
+ private:
+  JobCore& job_;
+};
+
+bool may_begin(JobCore& job, const Fiber& fiber, const char* call) {
+  job.loop->require_own_thread();
+  job.require_before_cleanup(call);
+  return job.passes_checkpoint(fiber);
+}
+
+/// The checkpoint that ends a wait. Gives what it throws; `fiber.stopping` tells the rest.
+std::exception_ptr closing_check(JobCore& job, const Fiber& fiber) noexcept {
+  try {
+    if (job.phase == Phase::body) job.passes_checkpoint(fiber);
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
+/// Releases a value that will not be delivered, and waits for that.
+Task<> release_now(JobCore& job, Fiber& fiber, Registration& release) {
+  const bool was_stopping = std::exchange(fiber.stopping, false);
+  const Shield shield(fiber, true);
+  std::exception_ptr error;
+  Task<> task;
+  try {
+    task = release.run(job);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  if (task) error = co_await Settled(std::move(task));
+  if (error) job.report_stray(error);
+  shield.lower();
+  fiber.stopping = fiber.stopping || was_stopping;
+}
+
+/// Ends a driver: a body that must stop does, with `error` as its covered failure; any other gets
+/// the error, if there is one.
+class Conclude : public Step<Conclude> {
+ public:
+  explicit Conclude(std::exception_ptr error) noexcept : error_(std::move(error)) {}
+
+  bool await_ready() noexcept {
+    Fiber& fiber = *frame_->fiber;
+    if (!fiber.stopping) return FailWith(std::move(error_)).awaiter_in(*frame_).await_ready();
+    if (error_) fiber.cover(std::move(error_));
+    return fiber.stop();
+  }
+
+ private:
+  std::exception_ptr error_;
+};
+
+class AbandonWait;
+
+class AbandonedAction final : public SideFiber {
+ public:
+  AbandonedAction(JobCore& owner, Action& action, AbandonWait& waiter)
+      : SideFiber(owner, true), waiter_(&waiter), action_(action) {}
+
+  void abandon() noexcept { waiter_ = nullptr; }
+
+ private:
+  Task<> work() override { return std::move(action_.perform); }
+  void end(const std::exception_ptr& error, bool is_cut_short) noexcept override;
+
+  AbandonWait* waiter_;
+  /// In the waiting frames, which the loan keeps alive.
+  Action& action_;
+};
+
+void take_late_result(JobCore& job, const Action& action, const std::exception_ptr& error) {
+  if (error) {
+    job.report_unawaited(error);
+  } else if (action.release) {
+    job.release_late(*action.release);
+  }
+}
+
+class AbandonWait final : public Wait {
+ public:
+  struct Request {
+    using wait_type = AbandonWait;
+    Action* action;
+  };
+  explicit AbandonWait(const Request& request) noexcept
+      : Wait(Checkpoint()), action_(*request.action) {}
+
+  bool start() {
+    running_ = new AbandonedAction(fiber().job(), action_, *this);
+    running_->start();
+    return running_ != nullptr;
+  }
+  std::exception_ptr result() noexcept { return std::move(error_); }
+  void action_ended(std::exception_ptr error, bool is_cut_short) noexcept {
+    running_ = nullptr;
+    has_result_ = !is_cut_short;
+    error_ = std::move(error);
+    complete();
+  }
+
+  const char* what() const noexcept override { return "an abandonable action"; }
+  JobCore* awaited() const noexcept override {
+    return running_ != nullptr && running_->wait != nullptr ? running_->wait->awaited() : nullptr;
+  }
+  void interrupt() noexcept override {
+    std::exchange(running_, nullptr)->abandon();
+    complete();
+  }
+  void sever() noexcept override { running_->abort(); }
+  bool proceed() noexcept override { return has_result_ && !must_stop(); }
+  void forgo() noexcept override {
+    if (has_result_) take_late_result(fiber().job(), action_, error_);
+  }
+
+ private:
+  Action& action_;
+  AbandonedAction* running_ = nullptr;
+  std::exception_ptr error_;
+  bool has_result_ = false;
+};
+
+void AbandonedAction::end(const std::exception_ptr& error, bool is_cut_short) noexcept {
+  if (waiter_ != nullptr) return waiter_->action_ended(error, is_cut_short);
+  if (!is_cut_short) take_late_result(job(), action_, error);
+}
+
+class UnattendedWork final : public SideFiber {
+ public:
+  UnattendedWork(JobCore& owner, Ref<Registration> work)
+      : SideFiber(owner, false), work_(std::move(work)) {
+    is_unattended_ = true;
+  }
+
+ private:
+  Task<> work() override { return work_->run(job()); }
+  void end(const std::exception_ptr& error, bool /*is_cut_short*/) noexcept override {
+    if (error) job().report_unawaited(error);
+  }
+
+  Ref<Registration> work_;
+};
+
+/// Waits for a child's end and gives its error, leaving the rest to the driver.
+class ChildEndWait final : public JobWait {
+ public:
+  struct Request {
+    using wait_type = ChildEndWait;
+    JobCore* child;
+  };
+  static constexpr bool starts_when_cancelled = true;
+
+  explicit ChildEndWait(const Request& request) noexcept
+      : JobWait(Ref<JobCore>(request.child), Checkpoint()) {}
+
+  std::exception_ptr result() const { return job_->outcome.is_done() ? nullptr : error_to_throw(); }
+
+  const char* what() const noexcept override { return "a child"; }
+  void interrupt() noexcept override {}
+  void sever() noexcept override { unstack(); }
+  bool proceed() noexcept override { return true; }
+  void forgo() noexcept override { job_->unobserve(); }
+};
+
+}  // namespace
+
+Task<> drive_join(JobCore& job, Action& action) {
+  Fiber& fiber = co_await ThisFiber();
+  if (!may_begin(job, fiber, "join")) co_await Stop();
+  const Shield shield(fiber, true);
+  std::exception_ptr error = co_await Settled(std::move(action.perform));
+  shield.lower();
+  if (!error) {
+    error = closing_check(job, fiber);
+    if (action.release && (error || fiber.stopping)) {
+      co_await Settled(release_now(job, fiber, *action.release));
+    } else if (action.release) {
+      job.push_release(*action.release);
+    }
+  }
+  co_await Conclude(std::move(error));
+}
+
+Task<> drive_abandonable(JobCore& job, Action& action) {
+  Fiber& fiber = co_await ThisFiber();
+  if (!may_begin(job, fiber, "abandonable")) co_await Stop();
+  std::exception_ptr error = co_await AbandonWait::Request{&action};
+  if (!error && action.release) job.push_release(*action.release);
+  if (!error && &fiber != &job && job.phase == Phase::body && job.outcome.is_cancelled()) job.check();
+  co_await FailWith(std::move(error));
+}
+
+Task<> drive_uncancellable(JobCore& job, Action& action) {
+  Fiber& fiber = co_await ThisFiber();
+  if (job.extras != nullptr && job.extras->unattended_depth != 0) {
+    throw StateError("unattended work cannot hold back the cancellation of " + job.name());
+  }
+  if (!may_begin(job, fiber, "uncancellable")) co_await Stop();
+  std::exception_ptr error;
+  {
+    const Section section(job);
+    // A forced cancellation must not lose a value that nothing can stop from arriving.
+    const Shield shield(fiber, action.is_foreign);
+    error = co_await Settled(std::move(action.perform));
+    shield.lower();
+    if (!error && action.release) job.push_release(*action.release);
+  }
+  co_await FailWith(std::move(error));
+}
+
+Task<> drive_released_run(JobCore& parent, ChildValue& value) {
+  Fiber& fiber = co_await ThisFiber();
+  value.child->is_promised = false;
+  std::exception_ptr error = co_await ChildEndWait::Request{value.child.get()};
+  if (!error && !value.is_filled) {
+    Registration& release = value.entry();
+    if (!release.is_stacked() || release.is_due) {
+      throw StateError("the value of " + value.child->name() + " has been released");
+    }
+    value.fill();
+    error = closing_check(parent, fiber);
+    if (error || fiber.stopping) {
+      const auto owned = Ref<Registration>::adopt(&release);
+      release.unstack();
+      co_await Settled(release_now(parent, fiber, release));
+    } else {
+      release.is_discard = value.is_discard_once_delivered;
+      parent.push_release(release);
+    }
+  }
+  co_await Conclude(std::move(error));
+}
+
+void start_unattended(JobCore& job, Ref<Registration> work) {
+  if (job.is_finished()) job.require_before_cleanup("unattended");
+  (new UnattendedWork(job, std::move(work)))->start();
+}
+
+}  // namespace solo::detail

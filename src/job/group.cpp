@@ -1,0 +1,210 @@
+#include "solo/job/detail/group.hpp"
+
+#include <utility>
+
+#include "job/extras.hpp"
+#include "job/support.hpp"
+#include "solo/job/detail/job_wait.hpp"
+#include "solo/job/reasons.hpp"
+
+namespace solo::detail {
+namespace {
+
+std::exception_ptr exception_of(const JobCore& job) {
+  if (job.outcome.is_cancelled()) return std::make_exception_ptr(job.outcome.cancelled());
+  return job.outcome.failed().error();
+}
+
+bool is_at_barrier(const JobCore& branch) {
+  return branch.phase == Phase::first_barrier || branch.phase == Phase::second_barrier;
+}
+
+}  // namespace
+
+Ref<Group> Group::start(JobCore& parent, Vector<Ref<JobCore>> branches) {
+  parent.require_can_parent();
+  for (const Ref<JobCore>& branch : branches) parent.require_adoptable(*branch);
+  auto group = make_ref<Group>(parent, std::move(branches));
+  for (const Ref<JobCore>& branch : group->branches_) {
+    if (std::exchange(branch->group, group.get()) == nullptr) continue;
+    for (const Ref<JobCore>& marked : group->branches_) marked->group = nullptr;
+    throw ArgumentError("run_all was given " + branch->name() + " twice");
+  }
+  const bool was_cancelled = parent.outcome.is_cancelled();
+  group->is_claimed_ = was_cancelled;
+  group->start_branches();
+  if (was_cancelled) throw *parent.cancellation();
+  return group;
+}
+
+void Group::start_branches() noexcept {
+  retain();
+  for (const Ref<JobCore>& branch : branches_) {
+    // What an earlier branch did may have used this one up.
+    const bool is_startable = !error_ && branch->phase == Phase::created;
+    if (!is_startable && !branch->is_finished()) {
+      branch->group = nullptr;
+      ++finished_;
+    }
+    try {
+      if (!error_ && !branch->is_finished()) parent_->require_adoptable(*branch);
+      if (!is_startable) continue;
+      branch->observe();
+      parent_->adopt(*branch);
+    } catch (...) {
+      error_ = std::current_exception();
+      if (branch->group != nullptr) {
+        branch->group = nullptr;
+        ++finished_;
+      }
+    }
+  }
+  stage_ = Stage::running;
+  if (error_ || culprit_ != nullptr) fail(culprit_);
+  if (finished_ == branches_.size()) post_turn();
+}
+
+void Group::post_turn() noexcept { parent_->loop->post(*this); }
+
+bool Group::pass_first_barrier(JobCore& branch) noexcept {
+  if (stage_ > Stage::running) return true;
+  if (branch.barriers_reached_ == 0) {
+    branch.barriers_reached_ = 1;
+    if (++at_first_ == branches_.size()) open_first_barrier();
+  }
+  // With no cleanup to hold back, it can wait at the second barrier.
+  return at_first_ == branches_.size() || branch.extras == nullptr;
+}
+
+void Group::open_first_barrier() noexcept {
+  for (const Ref<JobCore>& branch : branches_) {
+    if (branch->phase == Phase::first_barrier && branch->busy_ == 0) branch->loop->post(*branch);
+  }
+}
+
+bool Group::pass_second_barrier(JobCore& branch) noexcept {
+  if (stage_ > Stage::running) return true;
+  if (branch.barriers_reached_ != 2) {
+    branch.barriers_reached_ = 2;
+    if (++at_second_ == branches_.size()) post_turn();
+  }
+  return false;
+}
+
+void Group::branch_failed(JobCore& branch) noexcept {
+  if (stage_ == Stage::running) return fail(&branch);
+  if (stage_ == Stage::starting && culprit_ == nullptr) culprit_ = &branch;
+}
+
+void Group::branch_finished(JobCore& branch) noexcept {
+  if (!branch.outcome.is_done()) {
+    const Cancelled* const cancellation = branch.cancellation();
+    const bool was_asked = cancellation != nullptr && sibling_request_ &&
+                           &cancellation->reason() == &sibling_request_->reason();
+    if (!was_asked) losers_.push_back(&branch);
+    branch_failed(branch);
+  }
+  if (++finished_ != branches_.size() || stage_ == Stage::starting) return;
+  if (stage_ == Stage::committed) return release();
+  post_turn();
+}
+
+void Group::fail(JobCore* culprit) noexcept {
+  stage_ = Stage::failing;
+  const Cancelled request = caused_by<SiblingCancelReason>(error_ ? error_ : exception_of(*culprit));
+  sibling_request_ = request;
+  for (const Ref<JobCore>& branch : branches_) {
+    if (branch->group == this && branch.get() != culprit) branch->cancel(request);
+  }
+  for (const Ref<JobCore>& branch : branches_) {
+    if (branch->group == this && is_at_barrier(*branch)) branch->loop->post(*branch);
+  }
+}
+
+void Group::run() noexcept {
+  const Ref<Group> self(this);
+  if (stage_ == Stage::running) commit_or_fail();
+  if (finished_ != branches_.size()) return;
+  if (stage_ == Stage::failing) {
+    conclude_failure();
+    release();
+  } else if (branches_.empty()) {
+    release();
+  }
+}
+
+void Group::commit_or_fail() noexcept {
+  try {
+    if (parent_->phase == Phase::body && parent_->is_ruled) parent_->check();
+    if (parent_->outcome.is_cancelled()) error_ = exception_of(*parent_);
+  } catch (...) {
+    error_ = std::current_exception();
+  }
+  if (stage_ != Stage::running) return;
+  if (error_) return fail(nullptr);
+  for (const Ref<JobCore>& branch : branches_) {
+    if (!branch->outcome.is_done()) return fail(branch.get());
+  }
+  stage_ = Stage::committed;
+  for (const Ref<JobCore>& branch : branches_) {
+    branch->is_committed = true;
+    if (branch->extras != nullptr) branch->settle_value();
+    branch->loop->post(*branch);
+  }
+  // In the same step, so that no cancellation comes between the commit and the delivery.
+  while (GroupWait* waiter = waiters_.pop()) {
+    Fiber& fiber = waiter->fiber();
+    waiter->complete();
+    fiber.unlink_if_linked();
+    fiber.run();
+  }
+}
+
+void Group::conclude_failure() noexcept {
+  if (!error_) {
+    JobCore* first = losers_.empty() ? nullptr : losers_.front();
+    for (JobCore* loser : losers_) {
+      if (loser->outcome.is_failed() && !first->outcome.is_failed()) first = loser;
+    }
+    error_ = first != nullptr ? exception_of(*first) : std::make_exception_ptr(*sibling_request_);
+    if (first != nullptr && first->outcome.is_failed()) thrown_ = first;
+  }
+  for (JobCore* loser : losers_) {
+    if (loser != thrown_ && loser->outcome.is_failed()) loser->answer_failure(loser->outcome.failed());
+  }
+  stage_ = Stage::failed;
+  while (GroupWait* waiter = waiters_.pop()) waiter->complete();
+  if (is_claimed_ || is_cancelled_exception(error_)) return;
+  parent_->loop->report_uncaught(thrown_ != nullptr ? thrown_->outcome.failed() : Failed(error_));
+}
+
+bool GroupWait::start() {
+  group_->claim();
+  if (group_->is_over()) return false;
+  if (&fiber() != group_->parent_.get()) {
+    for (const Ref<JobCore>& branch : group_->branches_) {
+      if (!branch->is_finished()) refuse_deadlock(fiber(), *branch);
+    }
+  }
+  group_->waiters_.push(*this);
+  return true;
+}
+
+void GroupWait::sever() noexcept {
+  unstack();
+  group_->is_claimed_ = false;
+}
+
+void GroupWait::forgo() noexcept {
+  if (group_->stage_ != Group::Stage::failed) return;
+  if (group_->thrown_ != nullptr) fiber().job().note_rethrown(group_->thrown_->outcome.failed());
+  fiber().cover(group_->error_);
+}
+
+void GroupWait::rethrow_unless_committed() const {
+  if (group_->stage_ == Group::Stage::committed) return;
+  if (group_->thrown_ != nullptr) fiber().job().note_rethrown(group_->thrown_->outcome.failed());
+  std::rethrow_exception(group_->error_);
+}
+
+}  // namespace solo::detail

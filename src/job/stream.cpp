@@ -1,0 +1,43 @@
+#include "solo/job/stream.hpp"
+
+#include <utility>
+
+#include "solo/job/detail/each.hpp"
+
+namespace solo::detail {
+
+void AnySource::open(LoopCore& loop) {
+  if (std::exchange(is_open_, true)) {
+    throw StateError("a Stream has one consumer, and this one has been read already: make another");
+  }
+  subscribe(loop);
+}
+
+Following::Following(JobCore& job, AnySource* source) : job_(job), source_(source) {
+  if (source == nullptr) throw ArgumentError("each was given a Stream that was moved from");
+  source->open(*job.loop);
+  try {
+    on_cancel_ = job.on_cancel(make_registration([this](JobCore& /*job*/) {
+      unsubscribe();
+      return Task<>();
+    }));
+  } catch (...) {
+    unsubscribe();
+    throw;
+  }
+}
+
+Following::~Following() {
+  on_cancel_();
+  unsubscribe();
+}
+
+void Following::unsubscribe() noexcept {
+  try {
+    if (source_ != nullptr) std::exchange(source_, nullptr)->unsubscribe();
+  } catch (...) {
+    job_.report_stray(std::current_exception());
+  }
+}
+
+}  // namespace solo::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <string>
+
+#include "solo/job/cancelled.hpp"
+#include "solo/job/detail/job_core.hpp"
+
+// Small things that the engine's files share.
+
+namespace solo::detail {
+
+/// A `shared_ptr` to the process's one `R`, with no count behind it.
+template <class R>
+std::shared_ptr<const CancelReason> lasting_reason() noexcept {
+  static const R reason;
+  return {std::shared_ptr<void>(), &reason};
+}
+
+/// A cancellation that lasts as long as the process, so that using it cannot fail.
+class LastingCancellation : Pinned {
+ public:
+  explicit LastingCancellation(std::shared_ptr<const CancelReason> reason,
+                               const std::string& description = {},
+                               std::source_location where = std::source_location::current());
+
+  const Cancelled& get() const noexcept { return parts_.value; }
+
+ private:
+  struct Parts {
+    CancelRecord started;
+    CancelRecord unstarted;
+    Cancelled value;
+  };
+  /// Never destroyed, since outcomes may outlive the statics.
+  union {
+    Parts parts_;
+  };
+
+ public:
+  ~LastingCancellation() {}  // NOLINT(modernize-use-equals-default)
+};
+
+template <class R>
+const Cancelled& lasting_cancellation() noexcept {
+  static const LastingCancellation cancellation(lasting_reason<R>());
+  return cancellation.get();
+}
+
+/// A cancellation with an `R` made from `cause`. With no memory for it, the cause is left out.
+template <class R, class Cause>
+Cancelled caused_by(const Cause& cause) noexcept {
+  try {
+    return Cancelled(R(cause));
+  } catch (const std::bad_alloc&) {
+    return lasting_cancellation<R>();
+  }
+}
+
+/// The same cancellation, saying whether the job had started.
+Cancelled with_started(const Cancelled& cancellation, bool started) noexcept;
+/// The same cancellation, marked as the outcome of a child.
+Cancelled as_outcome_of(const Cancelled& cancellation, const JobCore& child) noexcept;
+/// What a job accepts when its body lets `thrown` out.
+Cancelled escaped_from(const Cancelled& thrown, const JobCore& job) noexcept;
+
+/// Tells without throwing.
+bool is_cancelled_exception(const std::exception_ptr& error) noexcept;
+/// The `Cancelled` in an exception that is one.
+Cancelled cancellation_in(const std::exception_ptr& error) noexcept;
+
+/// Passes the exception being handled to the uncaught handler, unless it is a `Cancelled`.
+void report_hook_error(LoopCore& loop) noexcept;
+
+/// Calls a hook so that what it throws changes nothing.
+template <class F>
+void isolate(LoopCore& loop, F hook) noexcept {
+  try {
+    hook();
+  } catch (...) {
+    report_hook_error(loop);
+  }
+}
+
+/// Builds and writes a line of the debug trace, if there is a sink.
+template <class F>
+void trace(LoopCore& loop, F make_line) noexcept {
+  if (!loop.settings.debug) [[likely]] {
+    return;
+  }
+  [&]() __attribute__((noinline, cold)) {
+    isolate(loop, [&] { Callback<void(std::string_view)>(loop.settings.debug)(make_line()); });
+  }
+  ();
+}
+
+/// The observer, or the member of a list of them, that answers for errors. It takes null.
+JobAnswerer* answerer_in(JobObserver* observer) noexcept;
+
+/// The text of a cancellation, which never throws.
+std::string text_of(const Cancelled& cancellation);
+
+/// Visits `top` and its descendants, parents first, but skips those below a job for which `visit`
+/// returns false. The visitor runs no user code.
+template <class F>
+void walk_tree(JobCore& top, F visit) {
+  for (JobCore* job = &top;;) {
+    if (visit(*job) && !job->children.empty()) {
+      job = job->children.newest();
+      continue;
+    }
+    while (job != &top && job->older() == nullptr) job = job->parent;
+    if (job == &top) return;
+    job = job->older();
+  }
+}
+
+}  // namespace solo::detail

@@ -1,0 +1,64 @@
+#include "solo/loop/loop.hpp"
+
+#include <exception>
+#include <utility>
+
+namespace solo {
+namespace {
+
+class PostedAction final : public detail::Work, public detail::Pooled {
+ public:
+  PostedAction(detail::LoopCore& loop, Callback<void()> action)
+      : loop_(loop), action_(std::move(action)) {}
+
+  void run() noexcept override {
+    const std::unique_ptr<PostedAction> self(this);
+    try {
+      if (!loop_.is_shut_down()) action_();
+    } catch (...) {
+      loop_.report_uncaught(Failed(std::current_exception()));
+    }
+  }
+
+ private:
+  detail::LoopCore& loop_;
+  Callback<void()> action_;
+};
+
+}  // namespace
+
+Loop::Loop() : core_(detail::LoopCore::make(this)) {}
+
+Loop::~Loop() { shut_down(); }
+
+void Loop::post(Callback<void()> action) {
+  core_->require_own_thread();
+  if (!action) throw ArgumentError("post needs something to call");
+  core_->post(*new PostedAction(*core_, std::move(action)));
+  core_->flush_if_shut_down();
+}
+
+detail::LoopSettings& Loop::settings() {
+  core_->require_own_thread();
+  return core_->settings;
+}
+
+void Loop::on_uncaught(Callback<void(const Failed&)> handler) {
+  settings().uncaught = std::move(handler);
+}
+
+void Loop::on_unanswered(Callback<void(const AnyJob&, const Failed&)> handler) {
+  settings().unanswered = std::move(handler);
+}
+
+void Loop::set_is_cancellation_error(Callback<bool(const Failed&)> predicate) {
+  settings().is_cancellation_error = std::move(predicate);
+}
+
+void Loop::set_observer(std::shared_ptr<Observer> observer) {
+  settings().observer = std::move(observer);
+}
+
+void Loop::set_debug(Callback<void(std::string_view)> sink) { settings().debug = std::move(sink); }
+
+}  // namespace solo

@@ -1,0 +1,231 @@
+#include "solo/loop/detail/loop_core.hpp"
+
+#include <cstdio>
+#include <exception>
+#include <utility>
+
+#include "solo/loop/loop.hpp"
+
+namespace solo::detail {
+
+constinit thread_local ThreadState this_thread{};
+
+namespace {
+
+/// The turns that ready work gets before timers and the host have theirs.
+constexpr int batch_size = 1024;
+
+/// Marks the inbox of a loop that is gone.
+struct ClosedMark final : Message {
+  void deliver() noexcept override {}
+  void discard() noexcept override {}
+};
+constinit ClosedMark closed_mark;
+
+void print_uncaught(const Failed& failure) noexcept {
+  std::fprintf(stderr, "solo: uncaught error: %s\n", full_report(failure).c_str());
+}
+
+}  // namespace
+
+Ref<LoopCore> LoopCore::make(Loop* host) {
+  auto core = std::make_shared<LoopCore>();
+  core->self_ = core;
+  core->host_ = host;
+  if (host == nullptr) {
+    core->shut_down_ = core->signalled_ = true;
+    core->inbox_ = &closed_mark;
+    core->bind_to_thread(false);
+  }
+  return Ref<LoopCore>::adopt(core.get());
+}
+
+void LoopCore::let_go() noexcept { const auto last = std::move(self_); }
+
+TimePoint LoopCore::now() const noexcept { return host_ != nullptr ? host_->now() : Clock::now(); }
+
+void LoopCore::arm(Timer& timer, Duration delay) noexcept {
+  timers_.remove(timer);
+  timer.rank = time_after(now(), delay).time_since_epoch().count();
+  timer.sequence = timers_armed_++;
+  timers_.push(timer);
+  signal();
+}
+
+void LoopCore::send(Message& message) noexcept {
+  Message* newest = inbox_.load(std::memory_order_acquire);
+  do {
+    if (newest == &closed_mark) return message.discard();
+    message.next_ = newest;
+  } while (!inbox_.compare_exchange_weak(newest, &message, std::memory_order_acq_rel,
+                                         std::memory_order_acquire));
+  if (newest != nullptr) return;
+  const std::lock_guard lock(host_mutex_);
+  if (host_ != nullptr) host_->wake();
+}
+
+void LoopCore::begin_expecting(Expecting what) noexcept {
+  ++(what == Expecting::thread ? expected_threads_ : expected_events_);
+  signal();
+}
+
+void LoopCore::end_expecting(Expecting what) noexcept {
+  --(what == Expecting::thread ? expected_threads_ : expected_events_);
+  signal();
+}
+
+void LoopCore::wake_host() noexcept {
+  signalled_ = true;
+  if (host_ != nullptr) host_->wake();
+}
+
+Backlog LoopCore::run_batch() noexcept {
+  if (shut_down_) return {};
+  LoopCore* const outer = std::exchange(this_thread.loop, this);
+  // A strand's loop belongs to the thread that runs its batch, for that long.
+  const ThreadState* const owner = owner_.load(std::memory_order_relaxed);
+  owner_.store(&this_thread, std::memory_order_relaxed);
+  signalled_ = true;
+  ++batches_running_;
+
+  int budget = batch_size;
+  run_ready(budget);
+  read_inbox(budget);
+  run_timers(budget);
+
+  --batches_running_;
+  const Backlog left = backlog();
+  signalled_ = left.ready;
+  owner_.store(owner, std::memory_order_relaxed);
+  this_thread.loop = outer;
+  return left;
+}
+
+Backlog LoopCore::backlog() const noexcept {
+  Backlog left;
+  left.ready = has_ready_work() || unread_ != nullptr;
+  // A sender wakes the host only for a message that finds the inbox empty.
+  if (const Message* newest = inbox_.load(std::memory_order_acquire)) {
+    left.ready = left.ready || newest != &closed_mark;
+  }
+  if (timers_.top() != nullptr) left.deadline = static_cast<Timer*>(timers_.top())->deadline();
+  left.expecting = expected_events_ + expected_threads_ != 0;
+  return left;
+}
+
+void LoopCore::run_ready(int& budget) noexcept {
+  for (; budget > 0; --budget) {
+    Work* work = ready_.pop_front();
+    if (work == nullptr) return;
+    work->run();
+  }
+}
+
+void LoopCore::run_timers(int& budget) noexcept {
+  if (timers_.top() == nullptr) return;
+  const TimePoint time = now();
+  for (int left = batch_size; left > 0; --left) {
+    auto* timer = static_cast<Timer*>(timers_.top());
+    if (timer == nullptr || timer->deadline() > time) return;
+    timers_.remove(*timer);
+    timer->expire();
+    // What a timer sets off comes before the next timer, for a batch of its own at most.
+    const bool had_budget = budget > 0;
+    int own_budget = had_budget ? batch_size : 0;
+    run_ready(own_budget);
+    if (!had_budget) continue;
+    budget -= batch_size - own_budget;
+    if (budget <= 0) return;
+  }
+}
+
+void LoopCore::take_inbox(Message* replacement) noexcept {
+  Message* newest = inbox_.exchange(replacement, std::memory_order_acq_rel);
+  while (newest != nullptr) {
+    Message* message = std::exchange(newest, newest->next_);
+    message->next_ = std::exchange(unread_, message);
+  }
+}
+
+void LoopCore::read_inbox(int& budget) noexcept {
+  if (unread_ == nullptr) {
+    if (inbox_.load(std::memory_order_relaxed) == nullptr) return;
+    take_inbox(nullptr);
+  }
+  // Fewer messages than turns, so that the work that they start keeps up with them.
+  for (int left = batch_size / 4; left > 0 && unread_ != nullptr; --left) {
+    std::exchange(unread_, unread_->next_)->deliver();
+  }
+  run_ready(budget);
+}
+
+void LoopCore::bind_to_thread(bool bound) noexcept {
+  owner_.store(bound ? &this_thread : nullptr, std::memory_order_relaxed);
+}
+
+bool LoopCore::host_runs_here() const noexcept {
+  const std::lock_guard lock(host_mutex_);
+  return host_ != nullptr && host_->runs_here();
+}
+
+void LoopCore::require_host_thread() const {
+  const std::lock_guard lock(host_mutex_);
+  if (host_ == nullptr ? owner_.load() == nullptr : host_->runs_here()) return;
+  throw WrongThread(
+      "solo was called from a thread or strand other than its loop's: "
+      "take a remote() handle on the loop's thread and use that here");
+}
+
+void LoopCore::flush() noexcept {
+  if (std::exchange(flushing_, true)) return;
+  const Ref<LoopCore> self(this);
+  for (;;) {
+    if (Resident* resident = residents_.pop_front()) {
+      resident->evict();
+    } else if (Work* work = ready_.pop_front()) {
+      work->run();
+    } else {
+      break;
+    }
+  }
+  flushing_ = false;
+}
+
+void LoopCore::shut_down() noexcept {
+  if (std::exchange(shut_down_, true)) return;
+  if (batches_running_ != 0) {
+    std::fputs("solo: a loop was destroyed by its own work; destroy it after it returns\n", stderr);
+    std::terminate();
+  }
+  const bool was_bound = owner_.load() != nullptr;
+  bind_to_thread(true);
+  signalled_ = true;
+  flush();
+  {
+    const std::lock_guard lock(host_mutex_);
+    host_ = nullptr;
+  }
+  const auto discard_unread = [this] {
+    while (unread_ != nullptr) std::exchange(unread_, unread_->next_)->discard();
+  };
+  discard_unread();
+  take_inbox(&closed_mark);
+  discard_unread();
+  flush();
+  settings = {};
+  probe = nullptr;
+  bind_to_thread(was_bound);
+}
+
+void LoopCore::report_uncaught(const Failed& failure) const noexcept {
+  const auto handler = settings.uncaught;
+  if (!handler) return print_uncaught(failure);
+  try {
+    handler(failure);
+  } catch (...) {
+    print_uncaught(failure);
+    if (std::current_exception() != failure.error()) print_uncaught(Failed(std::current_exception()));
+  }
+}
+
+}  // namespace solo::detail
