@@ -218,7 +218,8 @@ Task<> drive_abandonable(JobCore& job, Action& action) {
   if (!may_begin(job, fiber, "abandonable")) co_await Stop();
   std::exception_ptr error = co_await AbandonWait::Request{&action};
   if (!error && action.release) job.push_release(*action.release);
-  if (!error && &fiber != &job && job.phase == Phase::body && job.outcome.is_cancelled()) job.check();
+  if (!error && &fiber != &job && job.phase == Phase::body && job.outcome.is_cancelled())
+    job.check();
   co_await FailWith(std::move(error));
 }
 

@@ -14,10 +14,14 @@ namespace {
 
 const char* wording_of(Verdict verdict) {
   switch (verdict) {
-    case Verdict::before_start: return "before its start";
-    case Verdict::refused: return "refused";
-    case Verdict::held: return "held";
-    default: return "accepted";
+    case Verdict::before_start:
+      return "before its start";
+    case Verdict::refused:
+      return "refused";
+    case Verdict::held:
+      return "held";
+    default:
+      return "accepted";
   }
 }
 
@@ -194,10 +198,13 @@ bool JobCore::passes_checkpoint(const Fiber& fiber) {
   return true;
 }
 
-void Deadline::expire() noexcept { job_.cancel(Cancelled(TimeoutCancelReason(limit), {}, job_.where)); }
+void Deadline::expire() noexcept {
+  job_.cancel(Cancelled(TimeoutCancelReason(limit), {}, job_.where));
+}
 
 void JobCore::arm_deadline() noexcept {
-  if (extras->deadline.limit != Duration::zero()) loop->arm(extras->deadline, extras->deadline.limit);
+  if (extras->deadline.limit != Duration::zero())
+    loop->arm(extras->deadline, extras->deadline.limit);
 }
 
 void JobCore::disarm_deadline() noexcept {

@@ -89,14 +89,17 @@ void CancelRecord::destroy() noexcept {
   destroying = false;
 }
 
+LastingCancellation::Parts::Parts(const CancelFacts& facts)
+    : started(CancelFacts(facts)),
+      unstarted(CancelFacts(facts)),
+      value(Access::make<Cancelled>(Ref<CancelRecord>::adopt(&started))) {
+  unstarted.started = false;
+  started.unstarted_twin = unstarted.unstarted_twin = &unstarted;
+}
+
 LastingCancellation::LastingCancellation(std::shared_ptr<const CancelReason> reason,
                                          const std::string& description, std::source_location where)
-    : parts_{CancelRecord(facts_of(reason, description, where)),
-             CancelRecord(facts_of(reason, description, where)),
-             Access::make<Cancelled>(Ref<CancelRecord>::adopt(&parts_.started))} {
-  parts_.unstarted.started = false;
-  parts_.started.unstarted_twin = parts_.unstarted.unstarted_twin = &parts_.unstarted;
-}
+    : parts_(facts_of(std::move(reason), description, where)) {}
 
 Cancelled with_started(const Cancelled& cancellation, bool started) noexcept {
   const auto& record = Access::record(cancellation);

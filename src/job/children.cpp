@@ -20,7 +20,8 @@ namespace {
 void bequeath(const Extras& parent, JobCore& child) {
   const Extras* const own = child.extras;
   if (own == nullptr || !own->observer) child.set_observer(parent.observer);
-  if (own == nullptr || !own->is_expected_error) child.set_is_expected_error(parent.is_expected_error);
+  if (own == nullptr || !own->is_expected_error)
+    child.set_is_expected_error(parent.is_expected_error);
 }
 
 }  // namespace
@@ -130,7 +131,8 @@ void start_run(JobCore& parent, JobCore& child, ChildValue* value) {
 
 void ChildWait::check_parent() noexcept {
   try {
-    if (job_->outcome.is_done() && parent_->phase == Phase::body) parent_->passes_checkpoint(fiber());
+    if (job_->outcome.is_done() && parent_->phase == Phase::body)
+      parent_->passes_checkpoint(fiber());
   } catch (...) {
     refusal_ = std::current_exception();
   }

@@ -25,10 +25,14 @@ bool matches(LoopCore& loop, const Callback<bool(const Failed&)>& predicate,
 
 const char* fate_of(Answer answer) {
   switch (answer) {
-    case Answer::answered: return "it will be answered for";
-    case Answer::later: return "it is for whoever reads the outcome";
-    case Answer::cancellation: return "it is part of a cancellation";
-    default: return "it needs no answer";
+    case Answer::answered:
+      return "it will be answered for";
+    case Answer::later:
+      return "it is for whoever reads the outcome";
+    case Answer::cancellation:
+      return "it is part of a cancellation";
+    default:
+      return "it needs no answer";
   }
 }
 
@@ -60,14 +64,14 @@ bool JobCore::is_cancellation_error(const Failed& failure) noexcept {
 
 bool JobCore::is_expected(const Failed& failure) noexcept {
   if (extras == nullptr || !matches(*loop, extras->is_expected_error, failure)) return false;
-  trace(*loop, [&] {
-    return name() + " expected " + failure.message() + ": nobody is asked to answer";
-  });
+  trace(*loop,
+        [&] { return name() + " expected " + failure.message() + ": nobody is asked to answer"; });
   return true;
 }
 
 void JobCore::tell_error(const Failed& failure, Answer answer) noexcept {
-  trace(*loop, [&] { return "error in " + name() + ": " + failure.message() + "; " + fate_of(answer); });
+  trace(*loop,
+        [&] { return "error in " + name() + ": " + failure.message() + "; " + fate_of(answer); });
   if (const auto observer = extras != nullptr ? extras->find_observer() : nullptr) {
     isolate(*loop, [&] { observer->on_error(handle_of(*this), failure, answer); });
   }
@@ -95,7 +99,8 @@ void JobCore::fail(const std::exception_ptr& error) noexcept {
 void JobCore::set_failure(const Failed& failure) noexcept {
   outcome.failed_ = failure;
   Answer answer = outcome.is_cancelled() ? Answer::answered : Answer::later;
-  const bool was_answered = extras != nullptr && extras->answer_token && extras->answer_token->is_answered;
+  const bool was_answered =
+      extras != nullptr && extras->answer_token && extras->answer_token->is_answered;
   if (was_answered || is_settled_) {
     answer = Answer::never;
   } else if (!ignores_failure && is_cancellation_error(failure)) {

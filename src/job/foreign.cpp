@@ -45,7 +45,8 @@ void Relay::arrive() noexcept {
       delete this;
       return;
     }
-    default: return;
+    default:
+      return;
   }
 }
 
@@ -55,7 +56,8 @@ void Relay::orphan() noexcept {
   const std::lock_guard lock(orphanage().mutex);
   Stage expected = Stage::awaited;
   // Otherwise it is on its way to the inbox, and is deleted there.
-  if (stage_.compare_exchange_strong(expected, Stage::orphaned)) orphanage().relays.push_back(*this);
+  if (stage_.compare_exchange_strong(expected, Stage::orphaned))
+    orphanage().relays.push_back(*this);
 }
 
 void Relay::deliver() noexcept {

@@ -111,7 +111,8 @@ void Group::branch_finished(JobCore& branch) noexcept {
 
 void Group::fail(JobCore* culprit) noexcept {
   stage_ = Stage::failing;
-  const Cancelled request = caused_by<SiblingCancelReason>(error_ ? error_ : exception_of(*culprit));
+  const Cancelled request =
+      caused_by<SiblingCancelReason>(error_ ? error_ : exception_of(*culprit));
   sibling_request_ = request;
   for (const Ref<JobCore>& branch : branches_) {
     if (branch->group == this && branch.get() != culprit) branch->cancel(request);
@@ -170,7 +171,8 @@ void Group::conclude_failure() noexcept {
     if (first != nullptr && first->outcome.is_failed()) thrown_ = first;
   }
   for (JobCore* loser : losers_) {
-    if (loser != thrown_ && loser->outcome.is_failed()) loser->answer_failure(loser->outcome.failed());
+    if (loser != thrown_ && loser->outcome.is_failed())
+      loser->answer_failure(loser->outcome.failed());
   }
   stage_ = Stage::failed;
   while (GroupWait* waiter = waiters_.pop()) waiter->complete();

@@ -135,7 +135,8 @@ void JobCore::run() noexcept {
     return;
   }
   switch (phase) {
-    case Phase::waiting: return kind == Kind::plain ? start() : follow_source();
+    case Phase::waiting:
+      return kind == Kind::plain ? start() : follow_source();
     case Phase::body:
       if (state == State::idle && !loop->is_shut_down()) {
         begin_body();
@@ -146,8 +147,10 @@ void JobCore::run() noexcept {
       }
       if (phase != Phase::body) advance();
       return;
-    case Phase::finished: return check_observed();
-    default: return advance();
+    case Phase::finished:
+      return check_observed();
+    default:
+      return advance();
   }
 }
 
@@ -216,7 +219,8 @@ void JobCore::finish() noexcept {
     stalled_ = false;
   }
   phase = Phase::finished;
-  if (kind != Kind::latch) trace(*loop, [this] { return "finish " + name() + ": " + outcome_text(); });
+  if (kind != Kind::latch)
+    trace(*loop, [this] { return "finish " + name() + ": " + outcome_text(); });
   scope->on_finish(*this);
   if (extras != nullptr) tell_finished();
   told_cancelled_ = told_finished_ = true;

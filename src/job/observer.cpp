@@ -23,7 +23,8 @@ class ObserverList final : public JobObserver {
     }
     if (auto* answers = dynamic_cast<JobAnswerer*>(observer.get())) {
       if (std::exchange(answerer, answers) != nullptr) {
-        throw ArgumentError("JobObserver::all was given two answerers, and an error has one answer");
+        throw ArgumentError(
+            "JobObserver::all was given two answerers, and an error has one answer");
       }
     }
     members_.push_back(observer);

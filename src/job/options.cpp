@@ -14,10 +14,14 @@ bool names_job(const Key& key, const Describe& describe) { return key.has_value(
 
 const char* default_description(Kind kind) {
   switch (kind) {
-    case Kind::each: return "each";
-    case Kind::then: return "then";
-    case Kind::shared: return "shared";
-    default: return "";
+    case Kind::each:
+      return "each";
+    case Kind::then:
+      return "then";
+    case Kind::shared:
+      return "shared";
+    default:
+      return "";
   }
 }
 

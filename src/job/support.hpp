@@ -29,6 +29,8 @@ class LastingCancellation : Pinned {
 
  private:
   struct Parts {
+    explicit Parts(const CancelFacts& facts);
+
     CancelRecord started;
     CancelRecord unstarted;
     Cancelled value;
@@ -91,8 +93,7 @@ void trace(LoopCore& loop, F make_line) noexcept {
   }
   [&]() __attribute__((noinline, cold)) {
     isolate(loop, [&] { Callback<void(std::string_view)>(loop.settings.debug)(make_line()); });
-  }
-  ();
+  }();
 }
 
 /// The observer, or the member of a list of them, that answers for errors. It takes null.

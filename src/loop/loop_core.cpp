@@ -224,7 +224,8 @@ void LoopCore::report_uncaught(const Failed& failure) const noexcept {
     handler(failure);
   } catch (...) {
     print_uncaught(failure);
-    if (std::current_exception() != failure.error()) print_uncaught(Failed(std::current_exception()));
+    if (std::current_exception() != failure.error())
+      print_uncaught(Failed(std::current_exception()));
   }
 }
 

@@ -55,7 +55,8 @@ std::string short_name(const std::type_info& type) {
 }
 
 std::string threw_text(std::string_view part) {
-  return "<" + std::string(part) + " threw " + full_name(*abi::__cxa_current_exception_type()) + ">";
+  return "<" + std::string(part) + " threw " + full_name(*abi::__cxa_current_exception_type()) +
+         ">";
 }
 
 std::string streamed_text(void (*write)(std::ostream&, const void*), const void* value) {

@@ -34,7 +34,8 @@ Ref<Registration> make_listener(F listener, Read read) {
 }
 
 template <class F, class Argument>
-concept Listener = std::invocable<std::decay_t<F>&, const Argument&> || std::invocable<std::decay_t<F>&>;
+concept Listener =
+    std::invocable<std::decay_t<F>&, const Argument&> || std::invocable<std::decay_t<F>&>;
 
 inline const Cancelled& cancellation_of(const JobCore& job) { return *job.cancellation(); }
 
@@ -110,7 +111,8 @@ class AnyJob {
   template <detail::Listener<AnyOutcome> F>
   Remover when_finished(F listener) const {
     return core().when_finished(detail::make_listener(
-        std::move(listener), [](detail::JobCore& job) -> const AnyOutcome& { return job.outcome; }));
+        std::move(listener),
+        [](detail::JobCore& job) -> const AnyOutcome& { return job.outcome; }));
   }
 
   friend bool operator==(const AnyJob& a, const AnyJob& b) noexcept { return a.core_ == b.core_; }

@@ -93,7 +93,8 @@ class JobContext {
   /// Makes an unstarted job of the same kind as this one.
   template <class F>
   auto child(F&& body, Where where = Where::current()) const {
-    return detail::checked<F>(make_child<ChildJob, JobContext>(nullptr, std::forward<F>(body), where));
+    return detail::checked<F>(
+        make_child<ChildJob, JobContext>(nullptr, std::forward<F>(body), where));
   }
   template <class F>
   auto child(ChildOptions options, F&& body, Where where = Where::current()) const {
@@ -226,8 +227,8 @@ class JobContext {
     core().require_can_parent();
     if (core_->is_ruled && !core_->outcome.is_cancelled()) core_->check();
     Job<> follower = make_child<Job, Context>(
-        options, detail::make_each_body<Context>(std::forward<X>(source), std::forward<F>(on_event)),
-        where);
+        options,
+        detail::make_each_body<Context>(std::forward<X>(source), std::forward<F>(on_event)), where);
     detail::Access::core(follower)->kind = detail::Kind::each;
     core_->start_child(*detail::Access::core(follower));
     return follower;

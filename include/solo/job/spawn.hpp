@@ -101,9 +101,8 @@ struct Runner {
     } else {
       using T = std::remove_cvref_t<Awaited<Y>>;
       Task<T> task = await_kept<T, Kept<Y>>(detail::keep_action(std::forward<Y>(awaited)));
-      auto job = solo::spawn(loop, [task = std::move(task)](JobContext) mutable {
-        return std::move(task);
-      });
+      auto job = solo::spawn(
+          loop, [task = std::move(task)](JobContext) mutable { return std::move(task); });
       return run_job<T>(loop, job_of(job.value()), true);
     }
   }

@@ -80,7 +80,8 @@ class OwnedFrame {
 /// Calls a task on the awaiting frame's fiber.
 class Call : public Suspends {
  public:
-  Call(OwnedFrame callee, Frame& caller) noexcept : unstarted_(std::move(callee)), frame_(&caller) {}
+  Call(OwnedFrame callee, Frame& caller) noexcept
+      : unstarted_(std::move(callee)), frame_(&caller) {}
 
  protected:
   bool enter(bool stops_if_cancelled) {

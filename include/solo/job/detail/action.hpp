@@ -48,8 +48,7 @@ Kept<X> keep_action(X&& action) {
 
 template <class K>
 struct ActionTraits {
-  static_assert(std::invocable<K&>,
-                "an action is an awaitable, or a callable with no parameters");
+  static_assert(std::invocable<K&>, "an action is an awaitable, or a callable with no parameters");
   using Returned = std::invoke_result_t<K&>;
   using Result = Eventual<Returned>;
 };
@@ -61,18 +60,18 @@ struct ActionTraits<K> {
 
 template <class K, class Store>
 Task<> perform(std::remove_reference_t<K>& action, Store& store) {
-  using Traits = ActionTraits<K>;
-  constexpr bool is_void = std::is_void_v<typename Traits::Result>;
+  using Shape = ActionTraits<K>;
+  constexpr bool is_void = std::is_void_v<typename Shape::Result>;
   if constexpr (Awaitable<K>) {
     if constexpr (is_void) {
       co_await static_cast<K&&>(action);
     } else {
       store.set(co_await static_cast<K&&>(action));
     }
-  } else if constexpr (Awaitable<typename Traits::Returned>) {
+  } else if constexpr (Awaitable<typename Shape::Returned>) {
     auto&& awaitable = action();
-    using Bound = std::conditional_t<std::is_reference_v<typename Traits::Returned>,
-                                     typename Traits::Returned, Plain<typename Traits::Returned>&&>;
+    using Bound = std::conditional_t<std::is_reference_v<typename Shape::Returned>,
+                                     typename Shape::Returned, Plain<typename Shape::Returned>&&>;
     if constexpr (is_void) {
       co_await static_cast<Bound>(awaitable);
     } else {

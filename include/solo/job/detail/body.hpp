@@ -149,7 +149,7 @@ struct FirstParameterOf {
 };
 template <class F>
   requires requires(F callable) { detail::first_of(detail::parameters_of(callable)); }
-struct FirstParameterOf<F> : decltype(first_of(detail::parameters_of(std::declval<F>()))) {};
+struct FirstParameterOf<F> : decltype(first_of(detail::parameters_of(std::declval<F>()))){};
 
 /// `void` if the callable is generic or takes nothing.
 template <class F>

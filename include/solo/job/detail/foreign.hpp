@@ -105,8 +105,8 @@ class Borrowed {
 template <class X>
 class ForeignWait final : public Wait {
   using Resumed = decltype(std::declval<AwaiterOf<X>&>().await_resume());
-  using Result =
-      std::conditional_t<std::is_lvalue_reference_v<Resumed>, Resumed, std::remove_cvref_t<Resumed>>;
+  using Result = std::conditional_t<std::is_lvalue_reference_v<Resumed>, Resumed,
+                                    std::remove_cvref_t<Resumed>>;
 
   struct Parcel final : Relay {
     explicit Parcel(X&& source) : awaitable(std::forward<X>(source)) {}

@@ -69,8 +69,8 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   void set_observer(std::shared_ptr<JobObserver> observer);
   void set_is_expected_error(Callback<bool(const Failed&)> predicate);
   /// Leaves `created`.
-  void engage(Phase next) noexcept {
-    phase = next;
+  void engage(Phase entered) noexcept {
+    phase = entered;
     retain();
     scope->pin();
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "solo/job/cancelled.hpp"
+#include "solo/job/options.hpp"
 
 // GCC before 12.3 destroys the members of an aggregate or lambda temporary twice if it is made
 // inside a co_await expression. On that compiler alone, a call that was given such a temporary
@@ -14,7 +15,6 @@
 namespace solo {
 
 class AnyJob;
-struct FollowerOptions;
 
 namespace detail {
 
@@ -90,21 +90,32 @@ class Unbound<X> : public X {
   Unbound() = default;
   Unbound(X value) noexcept : X(std::move(value)) {}
 
-  using X::cancel;
-  using X::done;
-  using X::shared;
-  using X::then;
-  using X::value;
-
-  auto value() && { return unbound(X::value()); }
-  auto done() && { return unbound(X::done()); }
+  [[nodiscard]] auto value() const& { return X::value(); }
+  [[nodiscard]] auto value() && { return unbound(X::value()); }
+  [[nodiscard]] auto done() const& { return X::done(); }
+  [[nodiscard]] auto done() && { return unbound(X::done()); }
+  auto cancel(AnyReason reason = {}, Where where = Where::current()) const& {
+    return X::cancel(std::move(reason), where);
+  }
   auto cancel(AnyReason reason = {}, Where where = Where::current()) && {
     return unbound(X::cancel(std::move(reason), where));
   }
+  auto shared(Where where = Where::current()) const& { return X::shared(where); }
   auto shared(Where where = Where::current()) && { return unbound(X::shared(where)); }
+  auto shared(FollowerOptions options, Where where = Where::current()) const& {
+    return X::shared(std::move(options), where);
+  }
+  template <class F>
+  auto then(F&& body, Where where = Where::current()) const& {
+    return X::then(std::forward<F>(body), where);
+  }
   template <class F>
   auto then(F&& body, Where where = Where::current()) && {
     return unbound(X::then(std::forward<F>(body), where));
+  }
+  template <class F>
+  auto then(FollowerOptions options, F&& body, Where where = Where::current()) const& {
+    return X::then(std::move(options), std::forward<F>(body), where);
   }
 };
 

@@ -36,9 +36,8 @@ concept Adaptable = requires { typename Adapted<X>; };
 
 /// Makes its own awaiter for the frame that awaits it, as `Task` does.
 template <class X>
-concept FrameAware = requires(std::remove_reference_t<X>& awaited, Frame& frame) {
-  awaited.awaiter_in(frame);
-};
+concept FrameAware =
+    requires(std::remove_reference_t<X>& awaited, Frame& frame) { awaited.awaiter_in(frame); };
 
 /// Suspending is all that is left to do once `await_ready` has said no.
 struct Suspends {

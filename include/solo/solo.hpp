@@ -1,0 +1,6 @@
+#pragma once
+
+// All of the core library.
+
+#include "solo/job.hpp"
+#include "solo/thread.hpp"

@@ -1,0 +1,3 @@
+#pragma once
+
+// Calls from other threads, blocking work and callback bridges.
