@@ -20,11 +20,11 @@ include(cmake/parts.cmake)
 
 find_package(Threads REQUIRED)
 
-set(solo_layers loop job controller thread diagnostics testing)
-list(TRANSFORM solo_layers REPLACE ".+" "src/\\0/*.cpp" OUTPUT_VARIABLE solo_patterns)
-file(GLOB solo_sources CONFIGURE_DEPENDS ${solo_patterns})
-
-add_library(solo ${solo_sources})
+add_library(solo)
+solo_add_sources(solo engine loop job controller)
+solo_add_sources(solo thread thread)
+solo_add_sources(solo diagnostics diagnostics)
+solo_add_sources(solo testing testing)
 add_library(solo::solo ALIAS solo)
 target_compile_features(solo PUBLIC cxx_std_20)
 target_include_directories(solo

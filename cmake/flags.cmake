@@ -30,3 +30,18 @@ function(solo_set_library_properties target)
     target_link_options(${target} INTERFACE -fsanitize=${SOLO_SANITIZE})
   endif()
 endfunction()
+
+# solo_add_sources(<target> <unit> <folder of src>...)
+# Compiles the folders as one translation unit, which builds several times faster and lets the
+# compiler inline across their files. -DCMAKE_UNITY_BUILD=OFF compiles each file alone.
+function(solo_add_sources target unit)
+  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  target_sources(${target} PRIVATE ${sources})
+  if(CMAKE_UNITY_BUILD OR NOT DEFINED CMAKE_UNITY_BUILD)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    # GCC takes an included source file for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
+endfunction()
