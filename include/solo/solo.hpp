@@ -2,5 +2,6 @@
 
 // All of the core library.
 
+#include "solo/controller.hpp"
 #include "solo/job.hpp"
 #include "solo/thread.hpp"

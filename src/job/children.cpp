@@ -10,13 +10,6 @@
 namespace solo::detail {
 namespace {
 
-[[noreturn]] void throw_used(const JobCore& job) {
-  const char* const status = job.phase == Phase::queued ? " is in a queue"
-                             : job.is_finished()        ? " has ended"
-                                                        : " has started";
-  throw StateError(job.name() + status + " already, and a job runs only once: make another");
-}
-
 void bequeath(const Extras& parent, JobCore& child) {
   const Extras* const own = child.extras;
   if (own == nullptr || !own->observer) child.set_observer(parent.observer);
@@ -25,6 +18,13 @@ void bequeath(const Extras& parent, JobCore& child) {
 }
 
 }  // namespace
+
+void JobCore::throw_used() const {
+  const char* const status = phase == Phase::queued ? " is in a queue"
+                             : is_finished()        ? " has ended"
+                                                    : " has started";
+  throw StateError(name() + status + " already, and a job runs only once: make another");
+}
 
 void JobCore::move_to(Scope& home) noexcept {
   const bool changes_loop = loop != &home.loop();
@@ -51,7 +51,7 @@ void JobCore::move_to(Scope& home) noexcept {
 }
 
 void JobCore::start_root(LoopCore* target) {
-  if (phase != Phase::created) throw_used(*this);
+  require_unused();
   if (target == nullptr) target = loop->is_shut_down() ? this_thread.loop : loop;
   if (target == nullptr) throw StateError(name() + " has no loop to start on: call start(loop)");
   target->require_own_thread();
@@ -78,9 +78,7 @@ void JobCore::require_adoptable(const JobCore& child) const {
              ? " was not made by this controller: make it with job(...) or ctx.child of this one"
              : " belongs to a controller, and only a job of that controller can be its parent"));
   }
-  if (child.phase != Phase::created) [[unlikely]] {
-    throw_used(child);
-  }
+  child.require_unused();
 }
 
 void JobCore::adopt(JobCore& child) {

@@ -3,6 +3,7 @@
 #include <exception>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "solo/job/cancelled.hpp"
 #include "solo/job/detail/job_core.hpp"
@@ -10,6 +11,19 @@
 // Small things that the engine's files share.
 
 namespace solo::detail {
+
+/// Gives a variable a value until the end of the block.
+template <class T>
+class Scoped : Pinned {
+ public:
+  Scoped(T& variable, T value) noexcept
+      : variable_(variable), outer_(std::exchange(variable, value)) {}
+  ~Scoped() { variable_ = outer_; }
+
+ private:
+  T& variable_;
+  T outer_;
+};
 
 /// A `shared_ptr` to the process's one `R`, with no count behind it.
 template <class R>

@@ -44,9 +44,9 @@ void LoopCore::let_go() noexcept { const auto last = std::move(self_); }
 
 TimePoint LoopCore::now() const noexcept { return host_ != nullptr ? host_->now() : Clock::now(); }
 
-void LoopCore::arm(Timer& timer, Duration delay) noexcept {
+void LoopCore::arm_at(Timer& timer, TimePoint deadline) noexcept {
   timers_.remove(timer);
-  timer.rank = time_after(now(), delay).time_since_epoch().count();
+  timer.rank = deadline.time_since_epoch().count();
   timer.sequence = timers_armed_++;
   timers_.push(timer);
   signal();

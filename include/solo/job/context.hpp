@@ -204,6 +204,7 @@ class JobContext {
 
   /// What a job tells its scope about its body's context.
   static constexpr const void* context_tag = nullptr;
+  static constexpr bool has_rules = false;
 
  protected:
   friend struct detail::Access;

@@ -9,6 +9,20 @@
 
 namespace solo {
 
+namespace detail {
+
+/// Whether it is a null pointer or an empty `std::function`.
+template <class F>
+bool is_null_callable(const F& callable) {
+  if constexpr (std::is_constructible_v<F, std::nullptr_t> && std::is_constructible_v<bool, F>) {
+    return !static_cast<bool>(callable);
+  } else {
+    return false;
+  }
+}
+
+}  // namespace detail
+
 template <class Signature>
 class Callback;
 
@@ -22,10 +36,7 @@ class Callback<R(Args...)> {
   template <class F>
     requires(!std::derived_from<F, Callback> && std::is_invocable_r_v<R, F&, Args...>)
   Callback(F callable) {
-    // An empty std::function or a null pointer is no callable.
-    if constexpr (std::is_constructible_v<F, std::nullptr_t> && std::is_constructible_v<bool, F>) {
-      if (!static_cast<bool>(callable)) return;
-    }
+    if (detail::is_null_callable(callable)) return;
     target_ = detail::make_ref<Holder<F>>(std::move(callable));
   }
 

@@ -102,7 +102,9 @@ class BodyJob final : public TypedJob<BodyResult<F, Context>> {
  public:
   template <class G>
   BodyJob(Scope& home, std::source_location made_at, G&& body)
-      : TypedJob<T>(home, made_at), body_(std::forward<G>(body)) {}
+      : TypedJob<T>(home, made_at), body_(std::forward<G>(body)) {
+    this->is_ruled = Context::has_rules;
+  }
   ~BodyJob() override {
     if (!this->is_retired()) drop_body();
   }

@@ -83,6 +83,12 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   void drop(const Cancelled& cancellation) noexcept;
   void fail_unstarted(std::exception_ptr error, bool is_thrown_to_starter) noexcept;
 
+  /// Throws unless it is still `created`.
+  void require_unused() const {
+    if (phase != Phase::created) [[unlikely]] {
+      throw_used();
+    }
+  }
   /// Throws if this job cannot start children now.
   void require_can_parent() const;
   /// Throws if `child` cannot be one of this job's.
@@ -231,6 +237,7 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
 
   void run() noexcept final;
   void destroy() noexcept;
+  [[noreturn]] void throw_used() const;
   void move_to(Scope& home) noexcept;
   void begin_body() noexcept;
   /// `error` is what calling the body threw, if it did.

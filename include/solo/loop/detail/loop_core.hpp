@@ -132,7 +132,8 @@ class LoopCore : Pinned {
 
   TimePoint now() const noexcept;
   /// Arms the timer, or moves it if it is armed.
-  void arm(Timer& timer, Duration delay) noexcept;
+  void arm(Timer& timer, Duration delay) noexcept { arm_at(timer, time_after(now(), delay)); }
+  void arm_at(Timer& timer, TimePoint deadline) noexcept;
   void disarm(Timer& timer) noexcept {
     timers_.remove(timer);
     signal();

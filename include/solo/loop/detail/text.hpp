@@ -53,7 +53,8 @@ const char* spell_values() {
 
 template <class E, int... Offsets>
 const char* spell_enumerators(std::integer_sequence<int, Offsets...> /*offsets*/) {
-  return spell_values<static_cast<E>(Offsets + first_named)...>();
+  return spell_values<static_cast<E>(
+      static_cast<std::underlying_type_t<E>>(Offsets + first_named))...>();
 }
 
 std::string enumerator_text(const std::type_info& type, std::string_view spelled, long long value);

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "solo/controller/context.hpp"
+#include "solo/controller/detail/accumulator_core.hpp"
+
+namespace solo {
+
+/// For `collect` and `accumulate`. Those of `SoloJobOptions` apply to each group.
+template <class S, class W = S>
+struct AccumulatorOptions {
+  Key key{};
+  AccumulationPolicy policy = AccumulationPolicy::join;
+  Timing timing{};
+  /// The most events that may wait in groups that have not started, at least 1. A further `add`
+  /// returns a job that is `Cancelled(full)`.
+  std::optional<std::size_t> capacity{};
+  Describe describe{};
+  bool cancellable = true;
+  Timeout timeout{};
+  Rule<S, W> can_start{};
+  Rule<S, W> keep_while{};
+  StateHandler<S, Failed> if_failed{};
+  StateHandler<S, Cancelled> if_cancelled{};
+  ErrorPredicate is_expected_error{};
+};
+
+/// Gathers events of type `E` into groups, each served by one root job that gives a `T`. Copies
+/// refer to the same accumulator. It belongs to the loop's thread.
+template <class E, class T = void>
+class Accumulator {
+ public:
+  /// An empty handle, to be assigned. Using it is a state error.
+  Accumulator() = default;
+
+  /// Adds the event to a group, and returns that group's job, which all its callers share. It runs
+  /// no body. If `merge` throws, so does this, and the group stays as it was.
+  detail::Checked<SoloJob<T>, E> add(E&& event) const {
+    if (!core_) detail::throw_state_error("this Accumulator is empty, or was moved from");
+    return detail::Access::make<SoloJob<T>>(core_->add(std::addressof(event)));
+  }
+  SoloJob<T> add(const E& event) const
+    requires detail::Copyable<E>
+  {
+    return add(E(event));
+  }
+
+ private:
+  friend struct detail::Access;
+  explicit Accumulator(detail::Ref<detail::AccumulatorCore> core) noexcept
+      : core_(std::move(core)) {}
+
+  detail::Ref<detail::AccumulatorCore> core_;
+};
+
+namespace detail {
+
+/// Stands for the `merge` of `collect`.
+struct Append {};
+
+template <class E, class Merge>
+constexpr bool merges_in_place = requires(Merge& merge, E& so_far) {
+  { merge(so_far, std::move(so_far)) } -> std::same_as<void>;
+};
+
+template <class E, class Merge>
+constexpr bool is_merge() {
+  if constexpr (merges_in_place<E, Merge>) {
+    return std::is_void_v<FirstParameter<Merge>> || std::same_as<FirstParameter<Merge>, E&>;
+  } else {
+    return std::same_as<Merge, Append> || std::is_invocable_r_v<E, Merge&, const E&, E>;
+  }
+}
+
+template <class E, class Merge, class F, class Context>
+class AccumulatorOf final : public AccumulatorCore {
+  static constexpr bool collects = std::same_as<Merge, Append>;
+  using Events = std::conditional_t<collects, std::vector<E>, E>;
+  using Argument = std::conditional_t<std::invocable<F&, Context, Events&&>, Events&&, Events&>;
+
+  static_assert(is_merge<E, Merge>(),
+                "merge takes (const E& so_far, E incoming) and returns the merged E, or takes "
+                "(E& so_far, E incoming) and returns nothing");
+
+  struct Group final : EventGroup {
+    using EventGroup::EventGroup;
+    void drop_events() noexcept override { events.reset(); }
+    std::optional<Events> events;
+  };
+
+  /// The group keeps the accumulator, and so the user's body, until the job is over.
+  struct Body {
+    auto operator()(Context ctx) const {
+      if constexpr (check_body<F, Context, Argument>()) {
+        auto& group = static_cast<Group&>(*Access::core(ctx)->traits);
+        return (*body)(std::move(ctx), static_cast<Argument>(*group.events));
+      }
+    }
+    F* body;
+  };
+
+ public:
+  using Result = BodyResult<Body, Context>;
+
+  AccumulatorOf(Scope& lane, Setup setup, Merge merge, F body)
+      : AccumulatorCore(lane, std::move(setup)), merge_(std::move(merge)), body_(std::move(body)) {}
+
+ private:
+  Ref<JobCore> make_group(void* event) override {
+    Ref<JobCore> job =
+        job_of(make_job<Job, Context>(*lane_, Body{std::addressof(body_)}, setup_.where));
+    auto group = std::make_unique<Group>(*job, *this);
+    if constexpr (collects) {
+      group->events.emplace().push_back(std::move(*static_cast<E*>(event)));
+    } else {
+      group->events.emplace(std::move(*static_cast<E*>(event)));
+    }
+    job->traits = std::move(group);
+    return job;
+  }
+
+  void merge(EventGroup& group, void* event) override {
+    std::optional<Events>& events = static_cast<Group&>(group).events;
+    E& incoming = *static_cast<E*>(event);
+    if constexpr (collects) {
+      events->push_back(std::move(incoming));
+    } else if constexpr (merges_in_place<E, Merge>) {
+      merge_(*events, std::move(incoming));
+      require_still_open(group);
+    } else {
+      E merged = merge_(std::as_const(*events), std::move(incoming));
+      require_still_open(group);
+      events.emplace(std::move(merged));
+    }
+  }
+
+  [[no_unique_address]] Merge merge_;
+  F body_;
+};
+
+}  // namespace detail
+}  // namespace solo

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <source_location>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "solo/controller/options.hpp"
+#include "solo/controller/pending.hpp"
+#include "solo/controller/subscription.hpp"
+#include "solo/controller/transition.hpp"
+#include "solo/job/observer.hpp"
+
+namespace solo {
+
+namespace detail {
+class ControllerCore;
+}  // namespace detail
+
+/// The first argument of every controller's constructor. Only `solo::make` has one to give.
+class Init {
+ public:
+  template <class... Nothing>
+  Init() {
+    static_assert(
+        detail::never<Nothing...>,
+        "a controller is made by solo::make<C>(loop, arguments...), which gives the Init");
+  }
+  template <std::derived_from<Loop> L>
+  Init(L& /*loop*/) {
+    static_assert(
+        detail::never<L>,
+        "a controller is made by solo::make<C>(loop, arguments...), which gives the Init");
+  }
+
+ private:
+  friend struct detail::Access;
+  explicit Init(detail::Ref<detail::Scope> core) noexcept : core_(std::move(core)) {}
+
+  detail::Ref<detail::Scope> core_;
+};
+
+/// A controller without the type of its state. It belongs to its loop's thread.
+class AnyController : detail::Pinned {
+  using Where = std::source_location;
+
+ public:
+  /// Refuses new jobs from now on, and completes, never within the call, when the last job has
+  /// ended and `on_close` has run. Every call gives the same completion. `cancel` may follow
+  /// `drain`, and cuts it short.
+  Completion close(CloseMode mode = CloseMode::cancel);
+  /// Clears the queues, then asks the running roots to cancel, and completes when those have ended.
+  /// The controller stays open.
+  Completion cancel_all(Where where = Where::current()) { return cancel_all({}, where); }
+  detail::Checked<Completion, detail::BracedOptions> cancel_all(Removal how,
+                                                                Where where = Where::current());
+
+  /// True from the call of `close`.
+  bool is_closed() const;
+  bool is_draining() const;
+  /// Closing is over: the listeners are gone and the state is final.
+  bool is_finished() const;
+
+  /// What the controller is busy with: the answer to "why has `close` not completed?".
+  Pending pending() const;
+  /// The declared lanes, and the pools, in order.
+  std::vector<LaneId> lanes() const;
+  std::vector<LaneId> pools() const;
+
+  /// The name of its class, for diagnostics.
+  std::string controller_name() const;
+  /// A state error once the loop is gone.
+  Loop& loop() const;
+
+ protected:
+  AnyController(const Init& init, detail::Ref<detail::StateCell> initial,
+                const LaneOptions& options);
+  virtual ~AnyController();
+
+  // The hooks hear children too. What one throws goes to the uncaught handler.
+
+  /// Before a body.
+  virtual void on_start(const AnyJob& /*job*/) {}
+  /// After every job, started or not, and after its state handler.
+  virtual void on_finish(const AnyJob& /*job*/) {}
+  /// It only informs: the error goes on as `answer` says.
+  virtual void on_error(const AnyJob& /*job*/, const Failed& /*failure*/, Answer /*answer*/) {}
+  virtual void on_log(const AnyJob& /*job*/, const LogMessage& /*message*/) {}
+  /// Once, after the last job. The state can still be written.
+  virtual void on_close() {}
+  /// Answers for an error that nobody else does. The default passes it to the loop's
+  /// `on_unanswered` handler, or else to its uncaught handler.
+  virtual void on_unanswered(const AnyJob& job, const Failed& failure);
+  /// The default passes the error to the uncaught handler.
+  virtual void on_listener_error(const Failed& failure);
+
+  bool has_listeners() const;
+
+ private:
+  template <class S>
+  friend class Controller;
+  friend class detail::ControllerCore;
+  friend struct detail::Access;
+
+  virtual void tell_change(const AnyTransition& change) = 0;
+  virtual void publish_change(const AnyTransition& change) = 0;
+
+  detail::ControllerCore& core() const;
+  void announce() const;
+  const detail::StateCell& state_cell() const;
+  Subscription add_listener(detail::Ref<detail::StateListener> listener) const;
+  void call_listeners() const noexcept;
+  /// With a concurrency it is a pool.
+  detail::Ref<detail::Scope> declare_lane(std::string name, std::optional<std::size_t> concurrency,
+                                          const LaneOptions& options) const;
+
+  detail::Ref<detail::Scope> core_;
+};
+
+}  // namespace solo

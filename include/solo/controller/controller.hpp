@@ -1,0 +1,94 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "solo/controller/any_controller.hpp"
+#include "solo/controller/detail/state_stream.hpp"
+#include "solo/controller/lane.hpp"
+
+namespace solo {
+
+/// Where a stream of states begins.
+enum class StartWith : std::uint8_t { next_change, current_state };
+
+/// Owns a state of type `S`, and runs the root jobs of each of its queues one at a time.
+///
+/// Derive from it, give it methods that call `enqueue`, and make it with `solo::make`. It lives
+/// until its last job has ended, so bodies may capture `this`. It belongs to its loop's thread.
+template <class S>
+class Controller : public AnyController, protected detail::BasicLane<S> {
+  static_assert(std::is_object_v<S> && std::same_as<S, std::remove_cv_t<S>> &&
+                    std::is_move_constructible_v<S>,
+                "a controller's state is a type that can be moved, without const or reference");
+
+ public:
+  using state_type = S;
+  /// What a body takes. `W` is the part of the state that it can work in.
+  template <class W = S>
+  using Context = StateContext<S, W>;
+
+  Controller(const Init& init, S initial, const LaneOptions& options = {})
+      : AnyController(init, detail::make_cell<S>(std::move(initial)), options),
+        detail::BasicLane<S>(core_) {
+    announce();
+  }
+
+  /// The state now. It asks no rules, so a body should use `ctx.state()`.
+  Snapshot<S> current_state() const { return detail::snapshot_of<S>(state_cell()); }
+
+  /// Calls `listener` inside each later write, even of an equal state. It takes the new state or
+  /// nothing; or it takes `(previous, current)` or a `Transition<S>`, and is called after those.
+  /// What it throws goes to `on_listener_error`.
+  template <detail::ListenerOf<S> F>
+  Subscription subscribe(F listener) const {
+    return add_listener(detail::make_ref<detail::CallbackListener<S, F>>(std::move(listener)));
+  }
+
+  /// Every state from the moment that the stream is first read, in order. It ends when closing
+  /// finishes, and `close` waits until its reader has taken that end.
+  Stream<Snapshot<S>> states(StartWith start = StartWith::next_change) const {
+    return Stream<Snapshot<S>>(detail::make_ref<detail::StateSource<S>>(
+        detail::Ref<detail::Scope>(this->own_lane()), start == StartWith::current_state));
+  }
+
+ protected:
+  /// Writes a fact from outside, at once and past the queue. Running jobs whose rules reject it are
+  /// cancelled. A state error once closing has finished.
+  template <std::convertible_to<S> U = S>
+  void external_set_state(U&& next) {
+    detail::set_state<S>(this->own_lane(), nullptr, std::forward<U>(next));
+  }
+  /// The same for a change to the present state, as `ctx.update` makes it.
+  template <class F>
+  void external_update(F&& change) {
+    detail::require_can_write(this->own_lane(), nullptr);
+    detail::update_state<S, S>(*core_, nullptr, state_cell(), change);
+  }
+
+  /// Declares a further queue. Do it in the constructor, before any job is enqueued; later it is a
+  /// state error, and so is a name that is taken.
+  Lane<S> lane(std::string name, const LaneOptions& options = {}) {
+    return detail::Access::make<Lane<S>>(declare_lane(std::move(name), std::nullopt, options));
+  }
+  /// The same for a queue that runs up to `concurrency` roots, and those of one key in turn.
+  template <std::integral N>
+  Lane<S> pool(std::string name, N concurrency, const LaneOptions& options = {}) {
+    const std::size_t places = concurrency > 0 ? static_cast<std::size_t>(concurrency) : 0;
+    return detail::Access::make<Lane<S>>(declare_lane(std::move(name), places, options));
+  }
+
+  /// Hears each write before the listeners do.
+  virtual void on_change(const Transition<S>& /*change*/) {}
+  /// Calls the listeners. An override calls this first; what it throws reaches the writer.
+  virtual void publish(const Transition<S>& /*change*/) { call_listeners(); }
+
+ private:
+  void tell_change(const AnyTransition& change) final { on_change(detail::typed<S>(change)); }
+  void publish_change(const AnyTransition& change) final { publish(detail::typed<S>(change)); }
+};
+
+}  // namespace solo

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <source_location>
+
+#include "solo/controller/detail/terms.hpp"
+#include "solo/controller/timing.hpp"
+
+namespace solo::detail {
+
+class AccumulatorCore;
+struct GroupOrder;
+
+/// The terms of the job that serves some of an accumulator's events.
+class EventGroup : public Terms, public ListLink<GroupOrder> {
+ public:
+  EventGroup(JobCore& owner, AccumulatorCore& accumulator) noexcept;
+  ~EventGroup() override;
+
+  void drop_callbacks() noexcept final;
+  bool is_ready() const noexcept final;
+  void on_queued() noexcept final;
+  void on_picked() noexcept final { is_sealed_ = true; }
+  void on_left_queue(bool starts) noexcept final;
+  void on_run_over() noexcept final;
+
+ protected:
+  virtual void drop_events() noexcept = 0;
+
+ private:
+  friend class AccumulatorCore;
+
+  struct Debounce final : Timer {
+    explicit Debounce(EventGroup& owner) noexcept : group(owner) {}
+    void expire() noexcept override;
+    EventGroup& group;
+  };
+
+  Ref<AccumulatorCore> accumulator_;
+  Debounce debounce_{*this};
+  /// When `max_wait` runs out.
+  TimePoint latest_ = TimePoint::max();
+  std::size_t events_ = 0;
+  bool is_sealed_ = false;
+};
+
+/// An accumulator without the type of its events.
+class AccumulatorCore : public Counted, Timer {
+ public:
+  struct Setup {
+    JobSettings job;
+    AccumulationPolicy policy;
+    Timing timing;
+    std::optional<std::size_t> capacity;
+    std::source_location where;
+  };
+
+  /// Takes the event that `event` points to, and returns the job that will serve it.
+  Ref<JobCore> add(void* event);
+
+ protected:
+  AccumulatorCore(Scope& lane, Setup setup);
+
+  /// Makes a job whose traits are an `EventGroup` with this first event.
+  virtual Ref<JobCore> make_group(void* event) = 0;
+  /// Calls `require_still_open` between the user's code and what cannot be undone.
+  virtual void merge(EventGroup& group, void* event) = 0;
+  void require_still_open(const EventGroup& group) const;
+
+  Ref<Scope> lane_;
+  Setup setup_;
+
+ private:
+  friend class EventGroup;
+
+  EventGroup* find_open_group() const noexcept;
+  void feed(EventGroup& group, void* event);
+  void count_event(EventGroup& group) noexcept;
+  void begin_interval() noexcept;
+  /// The timer runs only while a group is waiting for the end of the interval.
+  void review_interval() noexcept;
+  void expire() noexcept final;
+
+  List<EventGroup, GroupOrder> queued_;
+  EventGroup* merging_ = nullptr;
+  std::size_t waiting_events_ = 0;
+  std::size_t running_groups_ = 0;
+  TimePoint interval_end_ = TimePoint::min();
+};
+
+}  // namespace solo::detail

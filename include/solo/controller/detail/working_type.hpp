@@ -1,0 +1,117 @@
+#pragma once
+
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <variant>
+
+#include "solo/controller/detail/state_cell.hpp"
+
+namespace solo {
+
+/// The working type of a job that can work in any of these alternatives of the state. Such a job
+/// sees the whole variant.
+template <class... Alternatives>
+struct OneOf {};
+
+namespace detail {
+
+class LastingCancellation;
+
+/// The states that a job can work in.
+struct WorkingType {
+  bool admits(const StateCell& state) const noexcept {
+    return ((alternatives >> state.alternative) & 1U) != 0;
+  }
+
+  std::uint64_t alternatives;
+  std::string (*name)();
+  /// `Cancelled(rules: is not NAME)`, made on first use.
+  mutable std::atomic<const LastingCancellation*> refusal = nullptr;
+};
+
+inline constexpr std::uint64_t all_alternatives = ~std::uint64_t{0};
+
+/// `W` as a part of `S`. It has no alternatives if it is none.
+template <class S, class W>
+struct Part {
+  static constexpr std::uint64_t alternatives = 0;
+  using View = W;
+};
+
+template <class S>
+struct Part<S, S> {
+  static constexpr std::uint64_t alternatives = all_alternatives;
+  using View = S;
+};
+
+template <class W, class... T>
+  requires((int{std::same_as<W, T>} + ... + 0) == 1)
+struct Part<std::variant<T...>, W> {
+  static_assert(sizeof...(T) <= max_alternatives, "working types need at most 63 alternatives");
+  static constexpr std::uint64_t alternatives = [] {
+    std::uint64_t bit = 1;
+    static_cast<void>(((std::same_as<W, T> || (bit <<= 1U) == 0) || ...));
+    return bit;
+  }();
+  using View = W;
+
+  static std::string name() { return short_name(typeid(W)); }
+};
+
+template <class S, class... W>
+  requires((Part<S, W>::alternatives != 0 && !std::same_as<S, W>) && ...)
+struct Part<S, OneOf<W...>> {
+  static constexpr std::uint64_t alternatives = (Part<S, W>::alternatives | ... | 0U);
+  using View = S;
+
+  static std::string name() {
+    std::string text;
+    ((text += (text.empty() ? "" : " or ") + Part<S, W>::name()), ...);
+    return text;
+  }
+};
+
+template <class W, class S>
+concept PartOf = Part<S, W>::alternatives != 0;
+
+template <class S, class W>
+constexpr bool check_working_type() {
+  static_assert(PartOf<W, S>,
+                "this working type is not in the controller's state: it must be the state itself, "
+                "one of its variant's alternatives, or solo::OneOf some of them");
+  return PartOf<W, S>;
+}
+
+template <class S, class W>
+inline constinit const WorkingType narrow_type{Part<S, W>::alternatives, &Part<S, W>::name};
+
+/// Null for all of the state.
+template <class S, class W>
+constexpr const WorkingType* working_type() {
+  if constexpr (check_working_type<S, W>() && !std::same_as<S, W>) {
+    return &narrow_type<S, W>;
+  } else {
+    return nullptr;
+  }
+}
+
+/// What a job whose working type is `W` sees of the state.
+template <class S, class W>
+using View = typename Part<S, W>::View;
+
+/// That part of a state which is known to be a `W`.
+template <class W, class State>
+auto& view_of(State& state) noexcept {
+  using S = std::remove_const_t<State>;
+  if constexpr (std::same_as<View<S, W>, S>) {
+    return state;
+  } else {
+    return *std::get_if<W>(&state);
+  }
+}
+
+}  // namespace detail
+}  // namespace solo

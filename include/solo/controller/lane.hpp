@@ -1,0 +1,160 @@
+#pragma once
+
+#include <source_location>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "solo/controller/accumulator.hpp"
+#include "solo/controller/context.hpp"
+#include "solo/controller/detail/terms.hpp"
+#include "solo/controller/pending.hpp"
+#include "solo/controller/queue.hpp"
+
+namespace solo {
+
+namespace detail {
+
+/// Queues a job that has just been made by this lane, and has no options.
+void enqueue_plain(Scope& lane, JobCore& job);
+/// Queues the job, or puts the one that serves in its place into `job`.
+void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement);
+LaneId id_of(Scope& lane) noexcept;
+Pending pending_in(Scope& lane);
+
+/// The part of a lane that does not depend on the type of the state.
+class AnyLane {
+ public:
+  Queue queue() const { return Access::make<Queue>(Ref<Scope>(own_lane())); }
+  /// The running root, until its state handler is over, or an empty handle. A state error in a
+  /// pool.
+  AnyJob current() const;
+  /// The running roots, in the order of their starts.
+  std::vector<AnyJob> running() const;
+  /// The last queued job that matches, or else the newest running one that does and is not
+  /// cancelled, or else an empty handle.
+  AnyJob last_job_where(const JobPredicate& matches) const;
+
+ protected:
+  AnyLane() = default;
+  explicit AnyLane(Ref<Scope> lane) noexcept : lane_(std::move(lane)) {}
+
+  Scope& own_lane() const {
+    if (!lane_) throw_state_error("this Lane is empty, or was moved from");
+    lane_->loop().require_own_thread();
+    return *lane_;
+  }
+
+ private:
+  Ref<Scope> lane_;
+};
+
+/// What a `Lane` and a `Controller` share: making jobs and queueing them.
+///
+/// A body takes a `Context<W>` by value and returns a value or a `Task`. The job owns it.
+template <class S>
+class BasicLane : public AnyLane {
+  using Where = std::source_location;
+  template <class F>
+  using ContextFor = StateContext<S, WorkingTypeOf<S, F>>;
+  template <template <class, class> class Options, class F>
+  using OptionsFor = std::type_identity_t<Options<S, WorkingTypeOf<S, F>>>;
+
+ public:
+  /// Makes a job and starts nothing: give it to `enqueue_job`, or to `ctx.run` as a child.
+  template <class F>
+  auto job(F&& body, Where where = Where::current()) const {
+    return checked<F>(make_job<SoloJob, ContextFor<F>>(own_lane(), std::forward<F>(body), where));
+  }
+  template <class F>
+  auto job(OptionsFor<SoloJobOptions, F> options, F&& body, Where where = Where::current()) const {
+    return checked<BracedOptions>(make_with(options, std::forward<F>(body), where));
+  }
+
+  /// Queues a root job, which starts on a later turn whether or not anybody awaits it. Once the
+  /// controller is closed, the job is returned as `Cancelled(closed)`.
+  template <class F>
+  auto enqueue(F&& body, Where where = Where::current()) const {
+    Scope& lane = own_lane();
+    auto made = make_job<SoloJob, ContextFor<F>>(lane, std::forward<F>(body), where);
+    enqueue_plain(lane, *Access::core(made));
+    return checked<F>(std::move(made));
+  }
+  template <class F>
+  auto enqueue(OptionsFor<EnqueueOptions, F> options, F&& body,
+               Where where = Where::current()) const {
+    auto made = make_with(options, std::forward<F>(body), where);
+    detail::enqueue(own_lane(), Access::core(made), {options.policy, options.first});
+    return checked<BracedOptions>(std::move(made));
+  }
+  /// The same for a job that this lane has made. If it throws, the job stays usable.
+  template <JobHandle X>
+  auto enqueue_job(X&& made, Placement placement = {}) const {
+    Ref<JobCore> queued = job_of(std::as_const(made));
+    detail::enqueue(own_lane(), queued, placement);
+    return checked<X>(Access::make<SoloJob<ResultOf<X>>>(std::move(queued)));
+  }
+
+  /// Makes an accumulator whose `body(ctx, events)` gets each group as a `std::vector<E>`, in the
+  /// order of arrival. Keep it in a member: one made for each event gathers nothing.
+  template <class E, class F>
+  auto collect(OptionsFor<AccumulatorOptions, F> options, F&& body,
+               Where where = Where::current()) const {
+    return accumulate<E>(std::move(options), Append(), std::forward<F>(body), where);
+  }
+  template <class E, class F>
+  auto collect(F&& body, Where where = Where::current()) const {
+    return accumulate<E>({}, Append(), std::forward<F>(body), where);
+  }
+
+  /// The same, but a group is one `E`: its first event, merged with each later one inside `add`.
+  /// `merge(so_far, incoming)` returns the result, or changes `so_far` and returns nothing.
+  template <class E, class Merge, class F>
+  auto accumulate(OptionsFor<AccumulatorOptions, F> options, Merge merge, F&& body,
+                  Where where = Where::current()) const {
+    using Core = AccumulatorOf<E, Merge, std::decay_t<F>, ContextFor<F>>;
+    AccumulatorCore::Setup setup{settings_of(options), options.policy, options.timing,
+                                 options.capacity, where};
+    return Access::make<Accumulator<E, typename Core::Result>>(
+        make_ref<Core>(own_lane(), std::move(setup), std::move(merge), std::forward<F>(body)));
+  }
+  template <class E, class Merge, class F>
+  auto accumulate(Merge merge, F&& body, Where where = Where::current()) const {
+    return accumulate<E>({}, std::move(merge), std::forward<F>(body), where);
+  }
+
+ protected:
+  using AnyLane::AnyLane;
+
+ private:
+  template <class Options, class F>
+  auto make_with(Options& options, F&& body, Where where) const {
+    auto made = make_job<SoloJob, ContextFor<F>>(own_lane(), std::forward<F>(body), where);
+    detail::apply(*Access::core(made), settings_of(options));
+    return made;
+  }
+};
+
+}  // namespace detail
+
+/// A further queue of a controller: a lane, which runs one root at a time, or a pool, which runs
+/// several but only one for each key. Keys, policies and accumulators see their own lane only.
+/// Copies refer to the same lane. It belongs to the loop's thread.
+template <class S>
+class Lane : public detail::BasicLane<S> {
+ public:
+  /// An empty handle, to be assigned. Using it is a state error.
+  Lane() = default;
+
+  LaneId id() const { return detail::id_of(this->own_lane()); }
+  std::string name() const { return id().name(); }
+  /// This lane's part of the controller's `pending()`.
+  Pending pending() const { return detail::pending_in(this->own_lane()); }
+
+ private:
+  friend struct detail::Access;
+  explicit Lane(detail::Ref<detail::Scope> lane) noexcept : detail::BasicLane<S>(std::move(lane)) {}
+};
+
+}  // namespace solo

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "solo/controller/any_controller.hpp"
+
+namespace solo {
+
+/// Hears every controller of a loop (`Loop::set_observer`), just before the controller's own hook
+/// of the same name. What it throws goes to the uncaught handler and changes nothing else. It never
+/// answers for an error.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// The constructors of the derived classes have not run yet.
+  virtual void on_create(const AnyController& /*controller*/) {}
+  virtual void on_start(const AnyController& /*controller*/, const AnyJob& /*job*/) {}
+  virtual void on_finish(const AnyController& /*controller*/, const AnyJob& /*job*/) {}
+  virtual void on_error(const AnyController& /*controller*/, const AnyJob& /*job*/,
+                        const Failed& /*failure*/, Answer /*answer*/) {}
+  virtual void on_log(const AnyController& /*controller*/, const AnyJob& /*job*/,
+                      const LogMessage& /*message*/) {}
+  virtual void on_change(const AnyController& /*controller*/, const AnyTransition& /*change*/) {}
+  virtual void on_close(const AnyController& /*controller*/) {}
+
+  /// An observer that calls each of `members` in order. A repeated member, nested lists included,
+  /// is an argument error.
+  static std::shared_ptr<Observer> all(std::vector<std::shared_ptr<Observer>> members);
+};
+
+}  // namespace solo

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "solo/controller/rules.hpp"
+#include "solo/job/options.hpp"
+
+namespace solo {
+
+/// What a new root job does about those of its lane that have an equal key.
+enum class Policy : std::uint8_t {
+  /// Nothing.
+  sequential,
+  /// If one is queued or running, the call returns that one and discards the newcomer.
+  droppable,
+  /// Queued ones are removed, unless they are not cancellable. The running one goes on.
+  replace,
+  /// As `replace`, and the running one is asked to cancel. The newcomer waits for its end.
+  restart,
+};
+
+using ErrorPredicate = Callback<bool(const Failed&)>;
+
+/// For `job`. `W` is the working type of the body.
+template <class S, class W = S>
+struct SoloJobOptions {
+  Key key{};
+  Describe describe{};
+  /// If false, the job refuses every cancellation but that of its rules and, while it is queued,
+  /// that of `close` or a forced removal.
+  bool cancellable = true;
+  /// Counts from the start of the body and covers the children.
+  Timeout timeout{};
+  /// Asked once, when the job's turn comes. A refusal cancels the job.
+  Rule<S, W> can_start{};
+  /// Asked at the start, at each checkpoint and after each write by another. It must not write.
+  Rule<S, W> keep_while{};
+  /// These two give the state to leave behind, after cleanup. Neither runs if the job never
+  /// started, or once its rules have rejected a state.
+  StateHandler<S, Failed> if_failed{};
+  StateHandler<S, Cancelled> if_cancelled{};
+  /// The errors, of the job and its descendants, for which nobody need answer.
+  ErrorPredicate is_expected_error{};
+};
+
+/// For `enqueue_job`.
+struct Placement {
+  Policy policy = Policy::sequential;
+  /// Joins at the head of the queue.
+  bool first = false;
+};
+
+/// For `enqueue`: the members of `SoloJobOptions` and of `Placement`.
+template <class S, class W = S>
+struct EnqueueOptions {
+  Key key{};
+  Policy policy = Policy::sequential;
+  bool first = false;
+  Describe describe{};
+  bool cancellable = true;
+  Timeout timeout{};
+  Rule<S, W> can_start{};
+  Rule<S, W> keep_while{};
+  StateHandler<S, Failed> if_failed{};
+  StateHandler<S, Cancelled> if_cancelled{};
+  ErrorPredicate is_expected_error{};
+};
+
+/// For a lane, a pool or the controller's own queue.
+struct LaneOptions {
+  /// The most jobs that may be queued, at least 1. A further one ends at once as
+  /// `Cancelled(full)`, unless its policy finds it a match or makes room for it.
+  std::optional<std::size_t> capacity{};
+};
+
+/// For `cancel_all` and the queue's removals.
+struct Removal {
+  /// Also removes queued jobs that are not cancellable.
+  bool force = false;
+  AnyReason reason{};
+};
+
+enum class CloseMode : std::uint8_t {
+  /// Ends the queued jobs, and asks the running ones to cancel.
+  cancel,
+  /// Lets all accepted jobs run.
+  drain,
+};
+
+}  // namespace solo

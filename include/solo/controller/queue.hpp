@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <source_location>
+#include <utility>
+#include <vector>
+
+#include "solo/controller/options.hpp"
+#include "solo/job/any_job.hpp"
+
+namespace solo {
+
+using JobPredicate = Callback<bool(const AnyJob&)>;
+
+/// A live view of the root jobs that wait in one lane. It belongs to the loop's thread.
+///
+/// A removed job ends within the call, as cancelled and never started. Removals never touch a
+/// running job, and spare those that are not cancellable unless forced.
+class Queue {
+  using Where = std::source_location;
+
+ public:
+  /// In queue order. A ready job may start before an earlier one that is not.
+  std::vector<AnyJob> jobs() const;
+  std::size_t length() const;
+  bool is_empty() const { return length() == 0; }
+  /// An empty handle if none matches.
+  AnyJob last_where(const JobPredicate& matches) const;
+
+  /// Returns whether it removed the job.
+  bool remove(const AnyJob& job, Removal how = {}, Where where = Where::current()) const;
+  /// These two walk the jobs that are queued at the call, and return how many they removed.
+  std::size_t remove_where(const JobPredicate& matches, Removal how = {},
+                           Where where = Where::current()) const;
+  std::size_t clear(Removal how = {}, Where where = Where::current()) const;
+
+ private:
+  friend struct detail::Access;
+  explicit Queue(detail::Ref<detail::Scope> core) noexcept : core_(std::move(core)) {}
+
+  detail::Ref<detail::Scope> core_;
+};
+
+}  // namespace solo

@@ -1,0 +1,211 @@
+// A controller's life: its turns, its closing and its deletion.
+
+#include "controller/controller_core.hpp"
+
+#include <utility>
+
+#include "job/support.hpp"
+#include "solo/controller/owned.hpp"
+#include "solo/controller/reasons.hpp"
+
+namespace solo::detail {
+namespace {
+
+/// The most jobs that one turn starts or refuses.
+constexpr int starts_per_turn = 1024;
+
+/// It keeps the controller's engine, which lets go of it when the controller is deleted.
+class DeclaredLane final : public LaneCore {
+ public:
+  DeclaredLane(ControllerCore& controller, std::string name) noexcept
+      : LaneCore(controller.loop(), controller), kept_(controller), name_(std::move(name)) {}
+
+  const std::string* name() const noexcept override { return &name_; }
+
+ private:
+  Ref<ControllerCore> kept_;
+  std::string name_;
+};
+
+}  // namespace
+
+class ControllerCore::CloseLatch final : public Latch {
+ public:
+  explicit CloseLatch(ControllerCore& controller)
+      : Latch(controller.loop(), "close()"), controller_(controller) {}
+
+  // The controller lasts until this has opened, and nobody asks after that.
+  void find_blockers(Blockers& blockers) const override {
+    controller_.for_each_lane([&](const LaneCore& lane) {
+      for (JobCore* root = lane.roots.newest(); root != nullptr; root = root->older()) {
+        blockers.all_of.push_back(root);
+      }
+    });
+    const List<StateFeed>& feeds = controller_.rare_->feeds;
+    for (StateFeed* feed = feeds.front(); feed != nullptr; feed = feeds.after(*feed)) {
+      if (feed->reader != nullptr) blockers.all_of.push_back(feed->reader);
+    }
+  }
+
+ private:
+  ControllerCore& controller_;
+};
+
+Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type) {
+  loop.core().require_own_thread();
+  if (loop.core().is_shut_down()) throw StateError("solo::make was given a loop that is ending");
+  return make_ref<ControllerCore>(loop.core(), type);
+}
+
+void abandon_controller(Scope& core) noexcept { as_lane(core).controller().abandon(); }
+
+ControllerCore::ControllerCore(LoopCore& loop, const std::type_info& its_type) noexcept
+    : LaneCore(loop, *this), type(its_type) {}
+
+ControllerCore::~ControllerCore() = default;
+
+ControllerCore::Rare& ControllerCore::need_rare() {
+  if (!rare_) rare_ = std::make_unique<Rare>();
+  return *rare_;
+}
+
+void ControllerCore::attach(AnyController& user, Ref<StateCell> initial,
+                            const LaneOptions& options) {
+  if (std::exchange(was_attached_, true) || is_abandoned_) {
+    throw StateError("this solo::Init has been used: make each controller with its own solo::make");
+  }
+  capacity = checked_capacity(options.capacity);
+  state.reset(std::move(initial));
+  user_ = &user;
+  wake();
+}
+
+Ref<LaneCore> ControllerCore::declare_lane(std::string name, std::optional<std::size_t> places,
+                                           const LaneOptions& options) {
+  if (places == 0U) throw ArgumentError("the concurrency of pool " + name + " must be at least 1");
+  if (!may_declare_) {
+    throw StateError(name +
+                     " was declared too late: declare lanes and pools in the constructor, before "
+                     "any job is enqueued");
+  }
+  for (const Ref<LaneCore>& lane : need_rare().lanes) {
+    if (*lane->name() == name) throw StateError("a lane or pool is called " + name + " already");
+  }
+  Ref<LaneCore> lane = make_ref<DeclaredLane>(*this, std::move(name));
+  lane->capacity = checked_capacity(options.capacity);
+  lane->concurrency = places.value_or(1);
+  lane->is_pool = places.has_value();
+  return rare_->lanes.emplace_back(std::move(lane));
+}
+
+// The turn that would end the declarations must not let the first job jump the loop's queue.
+void ControllerCore::end_first_turn_early() noexcept {
+  may_declare_ = false;
+  if (!pump_.is_linked()) return;
+  pump_.unlink();
+  loop().post(pump_);
+}
+
+void ControllerCore::take_turn() noexcept {
+  const auto self = Ref<ControllerCore>::adopt(this);
+  may_declare_ = false;
+  bool has_more = false;
+  ++holds_;
+  for_each_lane([&has_more](LaneCore& lane) {
+    int budget = starts_per_turn;
+    lane.start_ready(budget);
+    has_more = has_more || budget == 0;
+  });
+  --holds_;
+  if (has_more) wake();
+  if (is_closed()) settle();
+}
+
+void ControllerCore::close(CloseMode mode) noexcept {
+  end_declarations();
+  const Stage entered = mode == CloseMode::drain ? Stage::draining : Stage::cancelling;
+  if (stage_ >= entered) return;
+  const Hold hold(*this);
+  const Stage left = std::exchange(stage_, entered);
+  trace(loop(), [&] {
+    if (entered == Stage::draining) return "close: draining";
+    return left == Stage::draining ? "close: the drain gives way" : "close";
+  });
+  if (entered == Stage::draining) return;
+
+  const Cancelled& closed = lasting_cancellation<ClosedCancelReason>();
+  List<JobCore, Work> evicted;
+  for_each_lane([&evicted](LaneCore& lane) { lane.empty_into(evicted); });
+  while (JobCore* job = evicted.pop_front()) job->cancel(closed, Force::yes);
+  for_each_lane([&closed](LaneCore& lane) { lane.cancel_running(closed); });
+}
+
+Completion ControllerCore::closed() {
+  Ref<Latch>& latch = need_rare().closed;
+  if (!latch) {
+    latch = make_ref<CloseLatch>(*this);
+    if (stage_ == Stage::finished && !has_feeds()) latch->open();
+  }
+  return Access::make<Completion>(Ref<JobCore>(latch));
+}
+
+bool ControllerCore::is_any_lane_pinned() noexcept {
+  bool is_pinned = false;
+  for_each_lane([&](const LaneCore& lane) { is_pinned = is_pinned || lane.is_pinned(); });
+  return is_pinned;
+}
+
+void ControllerCore::settle() noexcept {
+  bool is_busy = holds_ != 0;
+  for_each_lane([&](const LaneCore& lane) { is_busy = is_busy || !lane.is_idle(); });
+  if (is_busy) return;
+
+  ++holds_;
+  if (stage_ != Stage::finished) {
+    stage_ = Stage::in_on_close;
+    tell_close();
+    stage_ = Stage::finished;
+    listeners.drop_all();
+    trace(loop(), [] { return "closed"; });
+  }
+  if (rare_ && rare_->closed && !rare_->closed->is_finished() && !has_feeds()) {
+    rare_->closed->open();
+  }
+  if (is_abandoned_ && !is_any_lane_pinned()) {
+    delete std::exchange(user_, nullptr);
+    state.reset(nullptr);
+    if (rare_) rare_->lanes.clear();
+  }
+  --holds_;
+}
+
+void ControllerCore::abandon() noexcept {
+  if (loop().is_own_thread()) return let_go();
+  loop().send(pump_);
+}
+
+void ControllerCore::let_go() noexcept {
+  const Ref<ControllerCore> self(this);
+  is_abandoned_ = true;
+  {
+    const Hold hold(*this);
+    listeners.drop_all();
+    close(CloseMode::cancel);
+  }
+  if (holds_ != 0 || is_any_lane_pinned()) return;
+  // Nothing is left for a later turn, which may never come.
+  if (pump_.is_linked()) {
+    pump_.unlink();
+    release();
+  }
+  settle();
+  loop().flush_if_shut_down();
+}
+
+void ControllerCore::evict() noexcept {
+  const Ref<ControllerCore> self(this);
+  close(CloseMode::cancel);
+  Scope::evict();
+}
+
+}  // namespace solo::detail

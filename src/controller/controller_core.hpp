@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <typeinfo>
+
+#include "controller/lane_core.hpp"
+#include "controller/rule_book.hpp"
+#include "controller/state_listeners.hpp"
+#include "controller/state_store.hpp"
+#include "job/latch.hpp"
+#include "solo/controller/any_controller.hpp"
+#include "solo/controller/detail/state_stream.hpp"
+
+namespace solo::detail {
+
+enum class Stage : std::uint8_t { open, draining, cancelling, in_on_close, finished };
+
+/// The engine of a controller, and its first lane. It outlives the user's object for as long as
+/// handles refer to it.
+class ControllerCore final : public LaneCore {
+ public:
+  /// Keeps the controller from finishing and from being deleted while user code runs.
+  class Hold : detail::Pinned {
+   public:
+    explicit Hold(ControllerCore& controller) noexcept : controller_(controller) {
+      ++controller.holds_;
+    }
+    ~Hold() {
+      if (--controller_.holds_ == 0 && controller_.is_closed()) [[unlikely]] {
+        controller_.wake();
+        controller_.loop().flush_if_shut_down();
+      }
+    }
+
+   private:
+    ControllerCore& controller_;
+  };
+
+  ControllerCore(LoopCore& loop, const std::type_info& its_type) noexcept;
+  ~ControllerCore() override;
+
+  // Its life: controller_core.cpp.
+
+  /// The user's object is being constructed, or destroyed.
+  void attach(AnyController& user, Ref<StateCell> initial, const LaneOptions& options);
+  void detach() noexcept { user_ = nullptr; }
+  AnyController* user() const noexcept { return user_; }
+  Ref<LaneCore> declare_lane(std::string name, std::optional<std::size_t> places,
+                             const LaneOptions& options);
+  void end_declarations() noexcept {
+    if (may_declare_) [[unlikely]] {
+      end_first_turn_early();
+    }
+  }
+  /// Has the lanes and the closing looked at on a later turn.
+  void wake() noexcept {
+    if (pump_.is_linked()) return;
+    retain();
+    loop().post(pump_);
+  }
+
+  Stage stage() const noexcept { return stage_; }
+  bool is_closed() const noexcept { return stage_ != Stage::open; }
+  bool is_abandoned() const noexcept { return is_abandoned_; }
+  void close(CloseMode mode) noexcept;
+  Completion closed();
+  /// The owner has gone. From any thread.
+  void abandon() noexcept;
+  void evict() noexcept override;
+
+  template <class F>
+  void for_each_lane(F visit) {
+    visit(static_cast<LaneCore&>(*this));
+    if (!rare_) return;
+    // By index, as a visit may declare another.
+    for (std::size_t index = 0; index < rare_->lanes.size(); ++index) visit(*rare_->lanes[index]);
+  }
+
+  /// The streams of states whose readers have not taken the end.
+  void add_feed(StateFeed& feed) { need_rare().feeds.push_back(feed); }
+  bool has_feeds() const noexcept { return rare_ && !rare_->feeds.empty(); }
+
+  // Calls to the user's object and the observer: hooks.cpp.
+
+  void tell_created() noexcept;
+  void tell_change(const AnyTransition& change) noexcept;
+  void publish(const AnyTransition& change) { user_->publish_change(change); }
+  void report_listener_error(const std::exception_ptr& error) noexcept;
+  void tell_start(JobCore& job) noexcept;
+  void tell_finish(JobCore& job) noexcept;
+  void tell_error(JobCore& job, const Failed& failure, Answer answer) noexcept;
+  void tell_log(JobCore& job, const LogMessage& message) noexcept;
+  void ask_to_answer(JobCore& job, const Failed& failure);
+  void run_state_handler(Terms& terms) noexcept;
+
+  const std::type_info& type;
+  StateStore state;
+  RuleBook rules{state};
+  StateListeners listeners;
+
+ private:
+  class CloseLatch;
+
+  /// Its turn on the loop, which owns a count, and the news that another thread has dropped it.
+  struct Pump final : Work, Message {
+    explicit Pump(ControllerCore& owner) noexcept : controller(owner) {}
+    void run() noexcept override { controller.take_turn(); }
+    void deliver() noexcept override { controller.let_go(); }
+    void discard() noexcept override { controller.let_go(); }
+    ControllerCore& controller;
+  };
+
+  /// What most controllers do without.
+  struct Rare : Pooled {
+    Vector<Ref<LaneCore>> lanes;
+    List<StateFeed> feeds;
+    Ref<Latch> closed;
+  };
+
+  Rare& need_rare();
+  void end_first_turn_early() noexcept;
+  void take_turn() noexcept;
+  void let_go() noexcept;
+  bool is_any_lane_pinned() noexcept;
+  /// Takes the steps of closing that are due.
+  void settle() noexcept;
+  template <class... Args>
+  void tell(void (Observer::*observer_hook)(const AnyController&, Args...),
+            void (AnyController::*own_hook)(Args...), std::type_identity_t<Args>... args) noexcept;
+  void tell_close() noexcept;
+
+  AnyController* user_ = nullptr;
+  Pump pump_{*this};
+  std::unique_ptr<Rare> rare_;
+  std::uint32_t holds_ = 0;
+  Stage stage_ = Stage::open;
+  bool may_declare_ = true;
+  bool was_attached_ = false;
+  bool is_abandoned_ = false;
+};
+
+}  // namespace solo::detail

@@ -1,0 +1,167 @@
+// How jobs join a queue, and what the policies do about those that are there.
+
+#include <algorithm>
+#include <utility>
+
+#include "controller/controller_core.hpp"
+#include "job/support.hpp"
+#include "solo/controller/lane.hpp"
+#include "solo/controller/reasons.hpp"
+
+namespace solo::detail {
+namespace {
+
+/// The queued jobs of a key that can be replaced, oldest first.
+Vector<Ref<JobCore>> replaceable_in(const KeyEntry& entry) {
+  Vector<Ref<JobCore>> jobs;
+  for (const Terms* terms = entry.queued.back(); jobs.size() < entry.cancellable_queued;
+       terms = entry.queued.before(*terms)) {
+    if (terms->job.cancellable) jobs.emplace_back(terms->job);
+  }
+  std::ranges::reverse(jobs);
+  return jobs;
+}
+
+std::string behind_text(const JobCore& running) {
+  return " while " + running.name() + " is running: it starts after " + running.name() + " ends";
+}
+
+}  // namespace
+
+Terms& need_terms(JobCore& job) {
+  if (!job.traits) job.traits = std::make_unique<Terms>(job);
+  return *terms_of(job);
+}
+
+std::size_t checked_capacity(std::optional<std::size_t> capacity) {
+  if (capacity == 0U) throw ArgumentError("a capacity must be at least 1");
+  return capacity.value_or(std::numeric_limits<std::size_t>::max());
+}
+
+void apply(JobCore& job, JobSettings&& settings) {
+  job.set_limits(settings.cancellable, settings.timeout);
+  job.set_is_expected_error(std::move(settings.is_expected_error));
+  Conditions& conditions = settings.conditions;
+  const bool has_rules = conditions.can_start || conditions.keep_while;
+  if (has_rules || conditions.has_handlers()) {
+    static_cast<Conditions&>(need_terms(job)) = std::move(conditions);
+    job.is_ruled = job.is_ruled || has_rules;
+  }
+  if (settings.key.has_value()) need_terms(job).key = std::move(settings.key);
+  if (settings.describe) need_terms(job).describe = std::move(settings.describe);
+}
+
+void enqueue_plain(Scope& lane, JobCore& job) { as_lane(lane).enqueue_plain(job); }
+
+void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement) {
+  as_lane(lane).enqueue(job, placement);
+}
+
+void LaneCore::enqueue_plain(JobCore& job) {
+  controller_.end_declarations();
+  if (!turns_away(job, false)) insert(job, false);
+}
+
+void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
+  controller_.end_declarations();
+  if (job->scope.get() != this) {
+    throw ArgumentError(job->name() +
+                        " was not made by this controller or lane: make it with this one's job()");
+  }
+  const Policy policy = placement.policy;
+  const bool has_key = job->traits && job->traits->key.has_value();
+  if (policy != Policy::sequential && !has_key) {
+    throw ArgumentError(to_text(policy) + " compares keys, and " + job->name() + " has none");
+  }
+  job->require_unused();
+
+  KeyEntry* entry = has_key ? keys_.find(job->traits->key) : nullptr;
+  if (policy == Policy::droppable) {
+    const bool may_share = entry != nullptr && controller_.stage() <= Stage::draining;
+    if (JobCore* match = may_share ? find_match(*entry) : nullptr)
+      return drop_duplicate(job, *match);
+  }
+  const bool replaces = entry != nullptr && policy >= Policy::replace;
+  const auto replaced = replaces ? replaceable_in(*entry) : Vector<Ref<JobCore>>();
+  if (turns_away(*job, !replaced.empty())) return;
+
+  if (placement.first && queue_.has_overtaken()) need_terms(*job);
+  if (has_key) terms_of(*job)->entry = entry != nullptr ? entry : &keys_.add(job->traits->key);
+  job->is_shared_only = job->is_shared_only || policy == Policy::droppable;
+  insert(*job, placement.first);
+  if (!replaces) return;
+
+  const ControllerCore::Hold hold(controller_);
+  for (const Ref<JobCore>& old : replaced) {
+    remove(*old, lasting_cancellation<ReplacedCancelReason>(), Force::no);
+  }
+  if (policy == Policy::restart && holds(*job) && entry->running != nullptr) {
+    restart(entry->running->job);
+  }
+}
+
+/// Ends the job, if the queue cannot take it.
+inline bool LaneCore::turns_away(JobCore& job, bool makes_room) noexcept {
+  const bool is_closed = controller_.is_closed();
+  if (!is_closed && (queue_.size() < capacity || makes_room)) [[likely]] {
+    return false;
+  }
+  trace(loop(), [&] { return "enqueue " + job.name() + (is_closed ? ": closed" : ": full"); });
+  job.cancel(is_closed ? lasting_cancellation<ClosedCancelReason>()
+                       : lasting_cancellation<FullCancelReason>());
+  return true;
+}
+
+JobCore* LaneCore::find_match(const KeyEntry& entry) const noexcept {
+  if (!entry.queued.empty()) return &entry.queued.back()->job;
+  JobCore& running = entry.running->job;
+  return running.outcome.is_cancelled() || running.is_finished() ? nullptr : &running;
+}
+
+void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match) {
+  if (match.result_type() != job->result_type()) {
+    throw ArgumentError(job->name() + " gives " + full_name(job->result_type()) +
+                        ", but the job that has its key gives " + full_name(match.result_type()) +
+                        ": give them different keys");
+  }
+  match.is_shared_only = job->is_shared_only = true;
+  const Ref<JobCore> newcomer = std::exchange(job, Ref<JobCore>(match));
+  trace(loop(), [&] {
+    const std::string line = "enqueue " + newcomer->name() + ": duplicate of " + match.name();
+    if (match.is_running()) {
+      return line + ", which is running: if awaited from inside " + match.name() +
+             ", it waits for itself";
+    }
+    return has_free_place() ? line : line + ", which is queued" + behind_text(*roots.newest());
+  });
+  newcomer->cancel(lasting_cancellation<DuplicateCancelReason>());
+}
+
+inline void LaneCore::insert(JobCore& job, bool first) noexcept {
+  job.engage(Phase::queued);
+  first ? queue_.push_front(job) : queue_.push_back(job);
+  if (Terms* const terms = terms_of(job)) {
+    if (KeyEntry* const entry = terms->entry) {
+      first ? entry->queued.push_front(*terms) : entry->queued.push_back(*terms);
+      if (job.cancellable) ++entry->cancellable_queued;
+    }
+    if (terms->is_timed) terms->on_queued();
+  }
+  if (has_free_place()) controller_.wake();
+  trace(loop(), [&] {
+    return "enqueue " + job.name() + (first ? " first" : "") +
+           (has_free_place() ? "" : behind_text(*roots.newest()));
+  });
+}
+
+void LaneCore::restart(JobCore& running) noexcept {
+  if (running.outcome.is_cancelled() || running.is_finished()) return;
+  trace(loop(), [&] {
+    if (!running.cancellable) return "restart: " + running.name() + " refuses, and runs to its end";
+    if (running.sections != 0) return "restart: " + running.name() + " holds the request back";
+    return "restart: cancel " + running.name();
+  });
+  running.cancel(lasting_cancellation<ReplacedCancelReason>());
+}
+
+}  // namespace solo::detail

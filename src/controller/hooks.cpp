@@ -1,0 +1,161 @@
+// What a controller does as its jobs start and end, and its calls to hooks and the observer.
+
+#include <utility>
+
+#include "controller/controller_core.hpp"
+#include "job/support.hpp"
+#include "solo/controller/observer.hpp"
+
+namespace solo::detail {
+namespace {
+
+void answer_by_default(LoopCore& loop, const AnyJob& job, const Failed& failure) {
+  if (const auto handler = loop.settings.unanswered) return handler(job, failure);
+  loop.report_uncaught(failure);
+}
+
+/// The observer may replace itself during the call.
+template <class F>
+void tell_observer(LoopCore& loop, F hook) noexcept {
+  if (!loop.settings.observer) [[likely]] {
+    return;
+  }
+  isolate(loop, [&] { hook(*std::shared_ptr<Observer>(loop.settings.observer)); });
+}
+
+}  // namespace
+
+template <class... Args>
+void ControllerCore::tell(void (Observer::*observer_hook)(const AnyController&, Args...),
+                          void (AnyController::*own_hook)(Args...),
+                          std::type_identity_t<Args>... args) noexcept {
+  if (user_ == nullptr) return;
+  tell_observer(loop(), [&](Observer& observer) { (observer.*observer_hook)(*user_, args...); });
+  isolate(loop(), [&] { (user_->*own_hook)(args...); });
+}
+
+void ControllerCore::tell_created() noexcept {
+  tell_observer(loop(), [this](Observer& observer) { observer.on_create(*user_); });
+}
+
+void ControllerCore::tell_close() noexcept { tell(&Observer::on_close, &AnyController::on_close); }
+
+void ControllerCore::tell_change(const AnyTransition& change) noexcept {
+  tell(&Observer::on_change, &AnyController::tell_change, change);
+}
+
+void ControllerCore::tell_start(JobCore& job) noexcept {
+  tell(&Observer::on_start, &AnyController::on_start, handle_of(job));
+}
+
+void ControllerCore::tell_finish(JobCore& job) noexcept {
+  tell(&Observer::on_finish, &AnyController::on_finish, handle_of(job));
+}
+
+// These three may come after the job's end, when it no longer pins the controller.
+
+void ControllerCore::tell_error(JobCore& job, const Failed& failure, Answer answer) noexcept {
+  const Hold hold(*this);
+  tell(&Observer::on_error, &AnyController::on_error, handle_of(job), failure, answer);
+}
+
+void ControllerCore::tell_log(JobCore& job, const LogMessage& message) noexcept {
+  const Hold hold(*this);
+  tell(&Observer::on_log, &AnyController::on_log, handle_of(job), message);
+}
+
+void ControllerCore::ask_to_answer(JobCore& job, const Failed& failure) {
+  if (user_ == nullptr) return answer_by_default(loop(), handle_of(job), failure);
+  const Hold hold(*this);
+  user_->on_unanswered(handle_of(job), failure);
+}
+
+void ControllerCore::report_listener_error(const std::exception_ptr& error) noexcept {
+  const Failed failure(error);
+  try {
+    user_->on_listener_error(failure);
+  } catch (...) {
+    loop().report_uncaught(failure);
+    if (std::current_exception() != error) report_hook_error(loop());
+  }
+}
+
+void ControllerCore::run_state_handler(Terms& terms) noexcept {
+  JobCore& job = terms.job;
+  if (job.lost_handlers || job.outcome.is_done() || user_ == nullptr) return;
+  try {
+    const Ref<const StateCell> now(state.current());
+    Ref<StateCell> result;
+    if (job.outcome.is_cancelled()) {
+      if (terms.if_cancelled) result = terms.if_cancelled(*now, job.outcome.cancelled());
+    } else if (terms.if_failed) {
+      result = terms.if_failed(*now, job.outcome.failed());
+    }
+    if (result && !job.lost_handlers) state.write(*this, &job, std::move(result));
+  } catch (...) {
+    job.report_stray(std::current_exception());
+  }
+}
+
+void LaneCore::on_start(JobCore& job) noexcept {
+  if (job.traits) controller_.rules.watch(*terms_of(job));
+  controller_.tell_start(job);
+}
+
+void LaneCore::on_finish(JobCore& job) noexcept {
+  if (Terms* const terms = terms_of(job); terms != nullptr && job.has_started) {
+    if (terms->has_handlers()) controller_.run_state_handler(*terms);
+    controller_.rules.unwatch(*terms);
+  }
+  const bool held_place = job.parent == nullptr && job.is_stacked();
+  if (held_place) {
+    free_place(job);
+    controller_.state.forget_reads(job);
+  }
+  controller_.tell_finish(job);
+  if (held_place && (!queue_.empty() || controller_.is_closed())) controller_.wake();
+}
+
+void LaneCore::on_error(JobCore& job, const Failed& failure, Answer answer) noexcept {
+  controller_.tell_error(job, failure, answer);
+}
+
+void LaneCore::on_log(JobCore& job, const LogMessage& message) noexcept {
+  controller_.tell_log(job, message);
+}
+
+void LaneCore::on_unanswered(JobCore& job, const Failed& failure) {
+  controller_.ask_to_answer(job, failure);
+}
+
+bool LaneCore::may_describe() const noexcept { return controller_.user() != nullptr; }
+
+std::optional<Cancelled> LaneCore::vet(JobCore& job) { return controller_.rules.vet(job); }
+
+std::optional<Cancelled> LaneCore::consult(JobCore& job) { return controller_.rules.consult(job); }
+
+void LaneCore::prepare_child(JobCore& maker, JobCore& child, bool /*is_named*/) {
+  Terms& terms = need_terms(child);
+  if (!maker.is_ruled) return;
+  const Terms& makers = *terms_of(maker);
+  child.is_ruled = true;
+  terms.keep_while = makers.keep_while;
+  const bool asks_no_more =
+      terms.type == nullptr ||
+      (makers.type != nullptr && (makers.type->alternatives & ~terms.type->alternatives) == 0);
+  if (asks_no_more) terms.type = makers.type;
+}
+
+}  // namespace solo::detail
+
+namespace solo {
+
+void AnyController::on_unanswered(const AnyJob& job, const Failed& failure) {
+  detail::answer_by_default(core_->loop(), job, failure);
+}
+
+void AnyController::on_listener_error(const Failed& failure) {
+  core_->loop().report_uncaught(failure);
+}
+
+}  // namespace solo

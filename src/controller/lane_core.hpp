@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "controller/job_queue.hpp"
+#include "controller/key_index.hpp"
+#include "solo/controller/pending.hpp"
+
+namespace solo::detail {
+
+class ControllerCore;
+
+Terms& need_terms(JobCore& job);
+/// The number, or no limit for none. Throws if it is zero.
+std::size_t checked_capacity(std::optional<std::size_t> capacity);
+
+/// A queue of root jobs with one place or several, and the home of those jobs' descendants. The
+/// controller's own queue, a lane and a pool are all this.
+class LaneCore : public Scope {
+ public:
+  LaneCore(LoopCore& loop, ControllerCore& controller) noexcept;
+
+  ControllerCore& controller() const noexcept { return controller_; }
+  /// Null for the controller's own queue.
+  virtual const std::string* name() const noexcept { return nullptr; }
+
+  // Joining the queue: enqueue.cpp.
+
+  void enqueue_plain(JobCore& job);
+  void enqueue(Ref<JobCore>& job, Placement placement);
+
+  // Leaving it: lane_core.cpp.
+
+  /// Starts what can start, and takes one from `budget` for each job that it looks at.
+  void start_ready(int& budget) noexcept;
+  void reconsider(Terms& terms) noexcept;
+  void move_to_tail(Terms& terms) noexcept;
+  /// Empties the queue into `evicted`, where the jobs wait to be ended.
+  void empty_into(List<JobCore, Work>& evicted) noexcept;
+  /// Asks the roots to cancel, in the order of their starts.
+  void cancel_running(const Cancelled& cancellation) noexcept;
+
+  // Looking at it: queue.cpp and pending.cpp.
+
+  const JobQueue& queue() const noexcept { return queue_; }
+  /// The queued job whose start rules are running, which is hidden from users.
+  JobCore* being_vetted() const noexcept { return being_vetted_; }
+  bool is_idle() const noexcept { return running_ == 0 && queue_.empty(); }
+  bool holds(const JobCore& job) const noexcept {
+    return job.phase == Phase::queued && job.scope.get() == this;
+  }
+  /// In order, with the one being vetted first.
+  void list_queued(Vector<Ref<JobCore>>& jobs) const;
+  void list_running(Vector<Ref<JobCore>>& jobs) const;
+  /// Returns whether it removed the job.
+  bool remove(JobCore& job, const Cancelled& cancellation, Force force) noexcept;
+  void list_pending(Pending& pending);
+
+  // The scope's side: lane_core.cpp and hooks.cpp.
+
+  void prepare_child(JobCore& maker, JobCore& child, bool is_named) final;
+  std::optional<Cancelled> vet(JobCore& job) final;
+  std::optional<Cancelled> consult(JobCore& job) final;
+  void withdraw(JobCore& job) noexcept final;
+  void find_blockers(const JobCore& job, Blockers& blockers) const final;
+  bool may_describe() const noexcept final;
+  void on_start(JobCore& job) noexcept final;
+  void on_finish(JobCore& job) noexcept final;
+  void on_error(JobCore& job, const Failed& failure, Answer answer) noexcept final;
+  void on_log(JobCore& job, const LogMessage& message) noexcept final;
+  void on_unanswered(JobCore& job, const Failed& failure) final;
+
+  std::size_t concurrency = 1;
+  std::size_t capacity = std::numeric_limits<std::size_t>::max();
+  bool is_pool = false;
+
+ private:
+  void on_unpinned() noexcept final;
+
+  bool has_free_place() const noexcept { return running_ < concurrency; }
+  bool turns_away(JobCore& job, bool makes_room) noexcept;
+  JobCore* find_match(const KeyEntry& entry) const noexcept;
+  void drop_duplicate(Ref<JobCore>& job, JobCore& match);
+  void insert(JobCore& job, bool first) noexcept;
+  void restart(JobCore& running) noexcept;
+
+  bool can_start(const Terms& terms) const noexcept;
+  bool passes_start_rules(JobCore& job) noexcept;
+  void take_out(JobCore& job, bool starts) noexcept;
+  void free_place(JobCore& root) noexcept;
+  void review_key(KeyEntry& entry) noexcept;
+
+  ControllerCore& controller_;
+  JobQueue queue_;
+  KeyIndex keys_;
+  JobCore* being_vetted_ = nullptr;
+  std::size_t running_ = 0;
+};
+
+inline LaneCore& as_lane(Scope& scope) noexcept { return static_cast<LaneCore&>(scope); }
+
+}  // namespace solo::detail

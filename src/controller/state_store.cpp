@@ -1,0 +1,155 @@
+#include "controller/state_store.hpp"
+
+#include <utility>
+
+#include "controller/controller_core.hpp"
+#include "job/support.hpp"
+
+namespace solo {
+
+std::string AnyState::text() const {
+  return detail::text_or_threw("state", [this] { return core_->text(); });
+}
+
+namespace detail {
+namespace {
+
+const JobCore& root_above(const JobCore& job) noexcept {
+  const JobCore* root = &job;
+  while (root->parent != nullptr) root = root->parent;
+  return *root;
+}
+
+}  // namespace
+
+StateCell& StateStore::borrow() {
+  if (!current().is_unique() || innermost_ != nullptr) {
+    throw StateError(
+        "a state that cannot be copied is updated in place, which a snapshot of it or a write in "
+        "progress rules out: drop the snapshot first, or emit a new state");
+  }
+  return *cell_;
+}
+
+void StateStore::write(ControllerCore& controller, JobCore* writer, Ref<StateCell> next) {
+  const ControllerCore::Hold hold(controller);
+  LoopCore& loop = controller.loop();
+  RuleBook& rules = controller.rules;
+  if (loop.settings.debug) [[unlikely]] {
+    trace_write(loop, writer, *next);
+  }
+  RuleBook::Jobs concerned;
+  if (rules.has_watchers()) concerned = rules.concerned_by(*next, writer);
+  Change change{{AnyState(*cell_), AnyState(*next), revision_ + 1,
+                 Access::make<AnyJob>(Ref<JobCore>(writer))},
+                {},
+                {}};
+  const bool is_deferred = being_published_ != nullptr;
+  unpublished_.push_back(
+      is_deferred ? *new Change{change, {}, {}, Ref<const StateCell>(*cell_), next, true} : change);
+
+  if (innermost_ != nullptr && !innermost_->kept_current) innermost_->kept_current = cell_;
+  const Scoped<Change*> nested(innermost_, &change);
+  change.kept_previous = std::exchange(cell_, std::move(next));
+  ++revision_;
+  trace(loop, [&] { return "state: " + change.current.text(); });
+
+  if (!concerned.empty()) rules.judge_handlers(concerned);
+  controller.tell_change(change);
+  const std::exception_ptr error = is_deferred ? nullptr : publish_all(controller);
+  if (revision_ != change.revision && rules.has_watchers()) {
+    // Later writes have asked everybody but their writers, so without memory this can be left out.
+    isolate(loop, [&] { concerned = rules.concerned_by(*cell_, writer); });
+  }
+  if (!concerned.empty()) rules.enforce(concerned);
+  while (ChangeWait* wait = waits_.pop_front()) wait->complete();
+  if (error) std::rethrow_exception(error);
+}
+
+inline std::exception_ptr StateStore::publish_all(ControllerCore& controller) noexcept {
+  std::exception_ptr first_error;
+  while (Change* change = unpublished_.pop_front()) {
+    being_published_ = change;
+    try {
+      controller.publish(*change);
+    } catch (...) {
+      if (first_error) {
+        controller.loop().report_uncaught(Failed(std::current_exception()));
+      } else {
+        first_error = std::current_exception();
+      }
+    }
+    being_published_ = nullptr;
+    if (change->is_deferred) delete change;
+  }
+  return first_error;
+}
+
+void StateStore::note_read(const JobCore& job) {
+  if (job.is_finished()) return;
+  if (!reads_) reads_ = std::make_unique<Reads>();
+  reads_->by_root[&root_above(job)] = revision_;
+}
+
+void StateStore::trace_write(LoopCore& loop, const JobCore* writer,
+                             const StateCell& next) noexcept {
+  const std::string text = AnyState(next).text();
+  if (writer == nullptr) return trace(loop, [&] { return "external_set_state: " + text; });
+  trace(loop, [&] {
+    const WorkingType* const type = writer->is_ruled ? terms_of(*writer)->type : nullptr;
+    const bool leaves = type != nullptr && !type->admits(next) && !writer->is_finished();
+    return writer->name() + " emit: " + text +
+           (leaves ? " (which is not " + type->name() + ": its next checkpoint cancels it)" : "");
+  });
+  if (!reads_) return;
+  const std::uint64_t last_write = std::exchange(reads_->last_write_by_job, revision_ + 1);
+  const auto read = reads_->by_root.find(&root_above(*writer));
+  if (read == reads_->by_root.end()) return;
+  if (std::exchange(read->second, revision_ + 1) >= last_write || writer->is_finished()) return;
+  trace(loop, [&] {
+    return writer->name() + " emits over another lane's write, made since it last read the state";
+  });
+}
+
+const StateCell& read_state(JobCore& job, const WorkingType* type) {
+  if (!job.is_finished()) job.require_before_cleanup("state");
+  job.check();
+  ControllerCore& controller = as_lane(*job.scope).controller();
+  if (type != nullptr) controller.rules.require_type(job, *type);
+  if (job.loop->settings.debug) [[unlikely]] {
+    controller.state.note_read(job);
+  }
+  return controller.state.current();
+}
+
+void require_can_write(Scope& lane, const JobCore* job) {
+  const ControllerCore& controller = as_lane(lane).controller();
+  if (job != nullptr && job->phase >= Phase::cleanup) [[unlikely]] {
+    if (job->is_finished()) job->require_before_cleanup("emit");
+    throw StateError("ctx.emit was called during the cleanup of " + job->name() +
+                     ": if_failed and if_cancelled give the state to leave behind");
+  }
+  if (controller.rules.is_asking_keep_while()) [[unlikely]] {
+    throw_state_error("the state was written from inside keep_while, which must only read it");
+  }
+  if (job != nullptr && job->outcome.is_cancelled()) throw Cancelled(*job->cancellation());
+  if (controller.stage() == Stage::finished) [[unlikely]] {
+    throw_state_error("the state was written after the controller had finished closing");
+  }
+}
+
+void write_state(Scope& lane, JobCore* job, Ref<StateCell> next) {
+  ControllerCore& controller = as_lane(lane).controller();
+  controller.state.write(controller, job, std::move(next));
+  if (job != nullptr && job->outcome.is_cancelled()) throw Cancelled(*job->cancellation());
+}
+
+StateCell& borrow_state(Scope& lane) { return as_lane(lane).controller().state.borrow(); }
+
+bool ChangeWait::start() noexcept {
+  as_lane(lane_).controller().state.wait_for_change(*this);
+  return true;
+}
+
+}  // namespace detail
+}  // namespace solo

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <unordered_map>
+
+#include "solo/controller/detail/state_access.hpp"
+#include "solo/controller/transition.hpp"
+
+namespace solo::detail {
+
+class ControllerCore;
+
+/// A controller's state, and the steps of a write.
+class StateStore : Pinned {
+ public:
+  /// A state error once the controller has been deleted.
+  const StateCell& current() const {
+    if (!cell_) [[unlikely]] {
+      throw_state_error("the controller has been deleted, and its state with it");
+    }
+    return *cell_;
+  }
+  std::uint64_t revision() const noexcept { return revision_; }
+  void reset(Ref<StateCell> cell) noexcept { cell_ = std::move(cell); }
+  StateCell& borrow();
+
+  /// It changes nothing unless it has the memory for all that follows. It throws what `publish`
+  /// does.
+  void write(ControllerCore& controller, JobCore* writer, Ref<StateCell> next);
+  /// The change that `publish` has been given, while it runs.
+  const AnyTransition* being_published() const noexcept { return being_published_; }
+  void wait_for_change(ChangeWait& wait) noexcept { waits_.push_back(wait); }
+
+  /// For the debug trace's line about a job that writes over what it has not seen.
+  void note_read(const JobCore& job);
+  void forget_reads(const JobCore& root) noexcept {
+    if (reads_) reads_->by_root.erase(&root);
+  }
+
+ private:
+  /// A write on its way to the listeners.
+  struct Change : AnyTransition, ListLink<Change>, Pooled {
+    Ref<const StateCell> kept_previous{};
+    /// Set once the store may no longer be keeping that state.
+    Ref<const StateCell> kept_current{};
+    /// The queue owns it, since its writer does not wait.
+    bool is_deferred = false;
+  };
+  struct Reads {
+    std::unordered_map<const JobCore*, std::uint64_t> by_root;
+    std::uint64_t last_write_by_job = 0;
+  };
+
+  std::exception_ptr publish_all(ControllerCore& controller) noexcept;
+  void trace_write(LoopCore& loop, const JobCore* writer, const StateCell& next) noexcept;
+
+  Ref<StateCell> cell_;
+  std::uint64_t revision_ = 0;
+  /// The latest of the writes that have not returned.
+  Change* innermost_ = nullptr;
+  List<Change> unpublished_;
+  const AnyTransition* being_published_ = nullptr;
+  List<ChangeWait> waits_;
+  std::unique_ptr<Reads> reads_;
+};
+
+}  // namespace solo::detail
