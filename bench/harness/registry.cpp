@@ -1,0 +1,38 @@
+#include "harness/registry.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace bench {
+
+std::vector<TimedCell>& timed_cells() {
+  static std::vector<TimedCell> cells;
+  return cells;
+}
+
+std::vector<WeighedCell>& weighed_cells() {
+  static std::vector<WeighedCell> cells;
+  return cells;
+}
+
+void add(const Row& row, const std::string& side, Workload workload) {
+  timed_cells().push_back({row, side, std::move(workload)});
+}
+
+void add(const Footprint& footprint, const std::string& side,
+         std::function<void(Scale&)> workload) {
+  weighed_cells().push_back({footprint, side, std::move(workload)});
+}
+
+void add_at_sizes(Row row, const std::string& side, const Workload& workload) {
+  const std::string name = row.name;
+  row.table = "Features";
+  for (const int size : {10, 1000, 1'000'000}) {
+    row.name = name + '@' + std::to_string(size);
+    row.size = size;
+    row.rounds = std::max(1, 20'000 / size);
+    add(row, side, workload);
+  }
+}
+
+}  // namespace bench

@@ -1,0 +1,28 @@
+// The loop under solo's side of the workloads.
+#pragma once
+
+#include <functional>
+#include <solo/solo.hpp>
+#include <string>
+
+#include "harness/bench.hpp"
+
+namespace bench {
+
+struct Host {
+  solo::Loop& loop;
+  std::function<void()> run_until_idle;
+};
+
+/// Makes a fresh loop, passes it to its argument, and destroys it.
+using WithHost = void (*)(const std::function<void(Host&)>& use);
+
+void with_event_loop(const std::function<void(Host&)>& use);
+
+/// Binds a workload to a kind of loop.
+Workload on_host(WithHost with_host, void (*workload)(Host&, Meter&));
+
+/// Adds W1 to W6 as `side`, which is "solo" on the built-in loop and "solo on ..." elsewhere.
+void add_loop_workloads(const std::string& side, WithHost with_host);
+
+}  // namespace bench
