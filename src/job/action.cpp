@@ -133,19 +133,32 @@ class AbandonWait final : public Wait {
 
   const char* what() const noexcept override { return "an abandonable action"; }
   JobCore* awaited() const noexcept override {
-    return running_ != nullptr && running_->wait != nullptr ? running_->wait->awaited() : nullptr;
+    const Vector<AbandonedAction*> nest = running_actions();
+    return nest.empty() || nest.back()->wait == nullptr ? nullptr : nest.back()->wait->awaited();
   }
   void interrupt() noexcept override {
     std::exchange(running_, nullptr)->abandon();
     complete();
   }
-  void sever() noexcept override { running_->abort(); }
+  void sever() noexcept override {
+    for (auto nest = running_actions(); !nest.empty(); nest.pop_back()) nest.back()->abort();
+  }
   bool proceed() noexcept override { return has_result_ && !must_stop(); }
   void forgo() noexcept override {
     if (has_result_) take_late_result(fiber().job(), action_, error_);
   }
 
  private:
+  /// This wait's action, the abandonable action that it waits for in turn, and so on.
+  Vector<AbandonedAction*> running_actions() const {
+    Vector<AbandonedAction*> nest;
+    for (const AbandonWait* wait = this; wait != nullptr && wait->running_ != nullptr;) {
+      nest.push_back(wait->running_);
+      wait = dynamic_cast<const AbandonWait*>(wait->running_->wait);
+    }
+    return nest;
+  }
+
   Action& action_;
   AbandonedAction* running_ = nullptr;
   std::exception_ptr error_;

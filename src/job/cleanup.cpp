@@ -51,8 +51,12 @@ void report_cut_short(JobCore& job) noexcept {
 }
 
 void JobCore::push_release(Registration& entry) noexcept {
-  if (is_finished()) return release_late(entry);
   Extras& own = need_extras();
+  if (is_finished()) {
+    // The wait still yields a reference to the value.
+    own.kept.push(*Ref<Registration>(entry).leak());
+    return release_late(entry);
+  }
   if (entry.is_stacked()) {
     entry.unstack();
   } else {

@@ -20,22 +20,31 @@ std::string name_of(const JobCore& job) {
   return job.kind == Kind::latch ? static_cast<const Latch&>(job).call() : job.name();
 }
 
+/// The branches that must reach a barrier before `job` can end. A branch that is at work does not
+/// list them itself, since that would make every group a cycle: whoever waits for it does.
+void add_working_siblings(const JobCore& job, Vector<JobCore*>& all) {
+  if (job.group == nullptr || !job.group->holds_branches()) return;
+  for (const Ref<JobCore>& sibling : job.group->branches()) {
+    if (sibling.get() != &job && !sibling->is_at_barrier()) all.push_back(sibling.get());
+  }
+}
+
+void add_awaited(JobCore* awaited, Vector<JobCore*>& all) {
+  if (awaited == nullptr) return;
+  all.push_back(awaited);
+  add_working_siblings(*awaited, all);
+}
+
 void find_blockers(JobCore& job, Blockers& blockers) {
   if (job.kind == Kind::latch) return static_cast<const Latch&>(job).find_blockers(blockers);
   if (job.phase == Phase::queued) return job.scope->find_blockers(job, blockers);
   Vector<JobCore*>& all = blockers.all_of;
-  if (job.extras != nullptr && job.extras->source != nullptr) all.push_back(job.extras->source);
+  if (job.extras != nullptr) add_awaited(job.extras->source, all);
   for (JobCore* child = job.children.newest(); child != nullptr; child = child->older()) {
     all.push_back(child);
   }
-  if (job.wait != nullptr && job.wait->awaited() != nullptr) all.push_back(job.wait->awaited());
-  if (job.phase == Phase::first_barrier || job.phase == Phase::second_barrier) {
-    for (const Ref<JobCore>& sibling : job.group->branches()) {
-      if (sibling->phase < job.phase && sibling->phase != Phase::first_barrier) {
-        all.push_back(sibling.get());
-      }
-    }
-  }
+  if (job.wait != nullptr) add_awaited(job.wait->awaited(), all);
+  if (job.is_at_barrier()) add_working_siblings(job, all);
 }
 
 /// All that a job's end depends on, if `waiter` were to wait for it.
@@ -46,6 +55,7 @@ class WaitGraph {
     for (std::size_t next = 0; next < nodes_.size(); ++next) {
       Blockers blockers;
       find_blockers(*nodes_[next].job, blockers);
+      if (next == 0) add_working_siblings(target, blockers.all_of);
       if (nodes_[next].job == &waiter) {
         waiter_ = next;
         blockers.all_of.push_back(&target);

@@ -23,6 +23,12 @@ bool matches(LoopCore& loop, const Callback<bool(const Failed&)>& predicate,
   }
 }
 
+/// Reasons without data are shared by all requests, which the place then tells apart.
+bool is_same_request(const Cancelled& a, const Cancelled& b) noexcept {
+  return &a.reason() == &b.reason() && a.where().file_name() == b.where().file_name() &&
+         a.where().line() == b.where().line() && a.where().column() == b.where().column();
+}
+
 const char* fate_of(Answer answer) {
   switch (answer) {
     case Answer::answered:
@@ -143,7 +149,7 @@ void JobCore::report_stray(const std::exception_ptr& error, bool is_from_listene
 
 void JobCore::report_unawaited(const std::exception_ptr& error) noexcept {
   const bool is_own_cancellation = outcome.is_cancelled() && is_cancelled_exception(error) &&
-                                   &cancellation_in(error).reason() == &outcome.cancelled_.reason();
+                                   is_same_request(cancellation_in(error), outcome.cancelled_);
   if (!is_own_cancellation) report_stray(error);
 }
 

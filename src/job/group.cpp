@@ -15,10 +15,6 @@ std::exception_ptr exception_of(const JobCore& job) {
   return job.outcome.failed().error();
 }
 
-bool is_at_barrier(const JobCore& branch) {
-  return branch.phase == Phase::first_barrier || branch.phase == Phase::second_barrier;
-}
-
 }  // namespace
 
 Ref<Group> Group::start(JobCore& parent, Vector<Ref<JobCore>> branches) {
@@ -118,7 +114,7 @@ void Group::fail(JobCore* culprit) noexcept {
     if (branch->group == this && branch.get() != culprit) branch->cancel(request);
   }
   for (const Ref<JobCore>& branch : branches_) {
-    if (branch->group == this && is_at_barrier(*branch)) branch->loop->post(*branch);
+    if (branch->group == this && branch->is_at_barrier()) branch->loop->post(*branch);
   }
 }
 

@@ -13,9 +13,6 @@
 namespace solo::detail {
 namespace {
 
-/// Past this many jobs running inside each other's starting calls, a body begins on a later turn.
-constexpr std::uint32_t max_nested_starts = 32;
-
 void drop_all(Stack<Registration>& registrations) noexcept {
   while (Registration* registration = registrations.pop()) {
     registration->clear();

@@ -3,8 +3,18 @@
 #include <utility>
 
 #include "job/extras.hpp"
+#include "job/support.hpp"
+#include "solo/job/waits.hpp"
 
 namespace solo::detail {
+namespace {
+
+Task<> on_a_later_turn(Task<> task) {
+  co_await yield();
+  co_await task;
+}
+
+}  // namespace
 
 SideFiber::SideFiber(JobCore& owner, bool borrows_frames)
     : owner_(owner), borrows_frames_(borrows_frames) {
@@ -41,8 +51,11 @@ void SideFiber::start() noexcept {
   step([this] {
     Task<> task = work();
     if (!task) return;
+    if (this_thread.nested_starts >= max_nested_starts) task = on_a_later_turn(std::move(task));
     push(*Access::core(task).release());
+    ++this_thread.nested_starts;
     drive();
+    --this_thread.nested_starts;
   });
 }
 

@@ -25,6 +25,9 @@ class Scoped : Pinned {
   T outer_;
 };
 
+/// Past this many fibers running inside each other's starting calls, one begins on a later turn.
+inline constexpr std::uint32_t max_nested_starts = 32;
+
 /// A `shared_ptr` to the process's one `R`, with no count behind it.
 template <class R>
 std::shared_ptr<const CancelReason> lasting_reason() noexcept {

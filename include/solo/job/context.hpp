@@ -142,7 +142,7 @@ class JobContext {
     if constexpr (requires { std::size(children); }) branches.reserve(std::size(children));
     for (const auto& child : children) branches.push_back(detail::child_of(child));
     using T = detail::ResultOf<decltype(*std::begin(children))>;
-    return start_group<detail::VectorOf<T>>(std::move(branches));
+    return detail::checked<R>(start_group<detail::VectorOf<T>>(std::move(branches)));
   }
 
   /// Starts a child that calls `on_event(child_ctx, event)` for each event, one at a time, until

@@ -92,7 +92,8 @@ class Generator final : public Source<T> {
     std::suspend_always yield_value(U&& event) {
       static_assert(!Miscompiled<U>,
                     "g++ before 12.3 miscompiles an aggregate that owns something, written inside "
-                    "a co_yield expression: bind it to a variable first, and yield that");
+                    "a co_yield expression: bind it to a variable first, and yield that or "
+                    "solo::moved(that)");
       owner_->event_.emplace(std::forward<U>(event));
       return leave();
     }
@@ -107,8 +108,12 @@ class Generator final : public Source<T> {
   }
 
   Task<std::optional<T>> next() override {
+    if (is_running_) {
+      throw_state_error(frame_ != nullptr ? "a Stream has one reader at a time"
+                                          : "this Stream stopped with the job that was reading it");
+    }
     if (frame_ == nullptr) co_return std::nullopt;
-    if (std::exchange(is_running_, true)) throw_state_error("a Stream has one reader at a time");
+    is_running_ = true;
     event_.reset();
     co_await Advance(*frame_);
     is_running_ = false;

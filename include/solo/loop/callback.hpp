@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "solo/loop/detail/ref.hpp"
+#include "solo/loop/errors.hpp"
 
 namespace solo {
 
@@ -41,7 +42,11 @@ class Callback<R(Args...)> {
   }
 
   explicit operator bool() const noexcept { return static_cast<bool>(target_); }
-  R operator()(Args... args) const { return target_->call(std::forward<Args>(args)...); }
+  /// A state error if there is no callable.
+  R operator()(Args... args) const {
+    if (!target_) detail::throw_state_error("an empty Callback was called");
+    return target_->call(std::forward<Args>(args)...);
+  }
 
  private:
   struct Target : detail::SharedCounted {

@@ -21,6 +21,8 @@ class Group final : public Counted, Work {
       : parent_(parent), branches_(std::move(branches)) {}
 
   std::span<const Ref<JobCore>> branches() const noexcept { return branches_; }
+  /// No branch can end `Done` before all have reached the second barrier.
+  bool holds_branches() const noexcept { return stage_ <= Stage::running; }
   void claim() noexcept { is_claimed_ = true; }
 
   /// A branch is done with its body and children. Returns whether it may begin its cleanup.

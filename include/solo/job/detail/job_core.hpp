@@ -158,6 +158,9 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
 
   bool is_finished() const noexcept { return phase == Phase::finished; }
   bool is_running() const noexcept { return phase >= Phase::body && phase != Phase::finished; }
+  bool is_at_barrier() const noexcept {
+    return phase == Phase::first_barrier || phase == Phase::second_barrier;
+  }
   /// `Job(KEY: DESCRIPTION)`.
   std::string name(bool described = true) const;
   /// What stands between the brackets of the name.

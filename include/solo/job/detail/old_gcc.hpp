@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <source_location>
 #include <string_view>
 #include <type_traits>
@@ -119,5 +120,19 @@ class Unbound<X> : public X {
   }
 };
 
+template <class T>
+struct Moved {
+  operator T&&() const noexcept { return std::move(*variable); }
+  T* variable;
+};
+
 }  // namespace detail
+
+/// `std::move(variable)` for `co_yield` and `Channel::send`. With g++ before 12.3 those refuse a
+/// moved aggregate, since they cannot tell it from a temporary.
+template <class T>
+detail::Moved<T> moved(T& variable) noexcept {
+  return {std::addressof(variable)};
+}
+
 }  // namespace solo
