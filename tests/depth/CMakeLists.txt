@@ -1,0 +1,2 @@
+find_package(Threads REQUIRED)
+solo_add_test(depth_test SOURCES depth_test.cpp LIBRARIES Threads::Threads)

@@ -1,0 +1,214 @@
+// Stack depth must not grow with the depth of a tree, a chain or a nest of tasks, nor with the
+// number of steps that never suspend. Each test runs on a thread with a small stack.
+
+#include <gtest/gtest.h>
+#include <pthread.h>
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <tuple>
+
+#include "solo/solo.hpp"
+#include "solo/testing.hpp"
+
+namespace depth_test {
+
+using namespace std::chrono_literals;
+using solo::Job;
+using solo::JobContext;
+using solo::Task;
+using solo::testing::TestLoop;
+
+constexpr int deep = 100'000;
+constexpr int many = 1'000'000;
+
+/// Calls `test` with a loop, which is destroyed on the small stack too.
+void on_small_stack(solo::Callback<void(TestLoop&)> test) {
+  const auto run = [](void* erased) -> void* {
+    TestLoop loop;
+    EXPECT_NO_THROW((*static_cast<decltype(test)*>(erased))(loop));
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  ASSERT_EQ(pthread_attr_setstacksize(&attributes, std::size_t{256} * 1024), 0);
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, run, &test), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+/// How many levels have begun, and how many of those have had their locals destroyed.
+struct Levels {
+  int entered = 0;
+  int left = 0;
+};
+
+class Level {
+ public:
+  explicit Level(Levels& levels) : levels_(levels) { ++levels.entered; }
+  Level(const Level&) = delete;
+  ~Level() { ++levels_.left; }
+
+ private:
+  Levels& levels_;
+};
+
+Task<int> bottom() {
+  co_await solo::sleep(1s);
+  co_return 0;
+}
+
+// Each shape is `depth` levels over a bottom that sleeps, and gives that depth.
+
+Task<int> tasks(JobContext ctx, Levels& levels, int depth) {
+  if (depth == 0) co_return co_await bottom();
+  const Level level(levels);
+  co_return co_await tasks(ctx, levels, depth - 1) + 1;
+}
+
+Task<int> tree(JobContext ctx, Levels& levels, int depth) {
+  if (depth == 0) co_return co_await bottom();
+  const Level level(levels);
+  const auto child = ctx.child([&](JobContext own) { return tree(own, levels, depth - 1); });
+  co_return co_await ctx.run(child) + 1;
+}
+
+Task<int> groups(JobContext ctx, Levels& levels, int depth) {
+  if (depth == 0) co_return co_await bottom();
+  const Level level(levels);
+  const auto child = ctx.child([&](JobContext own) { return groups(own, levels, depth - 1); });
+  co_return std::get<0>(co_await ctx.run_all(child)) + 1;
+}
+
+Task<int> abandonables(JobContext ctx, Levels& levels, int depth) {
+  if (depth == 0) co_return co_await bottom();
+  const Level level(levels);
+  co_return co_await ctx.abandonable(abandonables(ctx, levels, depth - 1)) + 1;
+}
+
+enum class Ending { finished, cancelled, destroyed };
+
+void expect_shallow(Task<int> (*shape)(JobContext, Levels&, int), int depth) {
+  for (const Ending ending : {Ending::finished, Ending::cancelled, Ending::destroyed}) {
+    Levels levels;
+    on_small_stack([&](TestLoop& loop) {
+      const Job<int> job = spawn(loop, [&](JobContext ctx) { return shape(ctx, levels, depth); });
+      loop.advance(0s);
+      EXPECT_EQ(levels.entered - levels.left, depth);
+      if (ending == Ending::destroyed) return;
+      if (ending == Ending::cancelled) job.cancel();
+      loop.run();
+      EXPECT_EQ(job.outcome_text(), ending == Ending::cancelled
+                                        ? "Cancelled(manual)"
+                                        : "Done(" + std::to_string(depth) + ")");
+    });
+    EXPECT_EQ(levels.left, depth);
+  }
+}
+
+TEST(Depth, nested_tasks) { expect_shallow(tasks, deep); }
+TEST(Depth, CHI_3_CAN_3_a_tree) { expect_shallow(tree, deep); }
+TEST(Depth, nested_groups) { expect_shallow(groups, deep / 10); }
+TEST(Depth, nested_abandonable_actions) { expect_shallow(abandonables, deep / 10); }
+
+TEST(Depth, CAN_12_a_cancellation_escapes_from_the_bottom_of_a_tree) {
+  on_small_stack([](TestLoop& loop) {
+    struct Descend {
+      Task<> operator()(JobContext ctx) const {
+        if (ctx.job().level() == deep / 10) throw solo::Cancelled("bottom");
+        co_await ctx.run(ctx.child(*this));
+      }
+    };
+    const Job<> job = spawn(loop, Descend());
+    loop.run();
+    EXPECT_TRUE(job.outcome_text().ends_with("bottom" + std::string(deep / 10 + 1, ')')));
+  });
+}
+
+Job<int> chain_on(Job<int> link) {
+  for (int count = 0; count < deep; ++count) {
+    link = link.then([](JobContext, int value) { return value + 1; });
+  }
+  return link;
+}
+
+TEST(Depth, THN_5_a_chain_is_finished_cancelled_from_either_end_and_destroyed) {
+  bool was_shut_down = false;
+  on_small_stack([&](TestLoop& loop) {
+    const auto start_head = [&] { return spawn(loop, [](JobContext) { return bottom(); }); };
+    EXPECT_EQ(loop.run(chain_on(start_head())), deep);
+    for (const bool from_head : {true, false}) {
+      const Job<int> head = start_head();
+      const Job<int> tail = chain_on(head);
+      loop.advance(0s);
+      (from_head ? head : tail).cancel();
+      EXPECT_TRUE(head.is_cancelled() && tail.is_cancelled());
+      loop.run();
+      EXPECT_TRUE(tail.is_finished());
+    }
+    chain_on(start_head()).when_finished([&](const solo::AnyOutcome& outcome) {
+      was_shut_down = outcome.is_cancelled();
+    });
+    loop.advance(0s);
+  });
+  EXPECT_TRUE(was_shut_down);
+}
+
+TEST(Depth, F_6_a_million_synchronous_children_and_tasks_in_a_row) {
+  on_small_stack([](TestLoop& loop) {
+    const auto body = [](JobContext ctx) -> Task<int> {
+      const auto one = []() -> Task<int> { co_return 1; };
+      int sum = 0;
+      for (int count = 0; count < many; ++count) sum += co_await one();
+      for (int count = 0; count < many; ++count) {
+        sum += co_await ctx.run(ctx.child([](JobContext) { return 1; }));
+      }
+      co_return sum;
+    };
+    EXPECT_EQ(loop.run(spawn(loop, body)), 2 * many);
+  });
+}
+
+class Counter : public solo::Controller<int> {
+ public:
+  explicit Counter(const solo::Init& init) : Controller(init, 0) {}
+
+  /// Queues a slow job, and behind it many that each count if their turn comes in order.
+  Job<> flood() {
+    Job<> last = enqueue([](Context<>) -> Task<> { co_await solo::sleep(1s); });
+    for (int turn = 0; turn < many; ++turn) {
+      last = enqueue([this, turn](Context<>) { in_order += in_order == turn ? 1 : 0; });
+    }
+    return last;
+  }
+
+  int in_order = 0;
+  int finished = 0;
+
+ private:
+  void on_finish(const solo::AnyJob& /*job*/) override { ++finished; }
+};
+
+TEST(Depth, F_6_a_million_queued_jobs_run_in_order) {
+  on_small_stack([](TestLoop& loop) {
+    const auto counter = solo::make<Counter>(loop);
+    loop.run(counter->flood());
+    EXPECT_EQ(counter->in_order, many);
+  });
+}
+
+TEST(Depth, F_6_a_million_queued_jobs_are_closed_at_once) {
+  on_small_stack([](TestLoop& loop) {
+    const auto counter = solo::make<Counter>(loop);
+    const Job<> last = counter->flood();
+    loop.advance(0s);
+    loop.run(counter->close());
+    EXPECT_EQ(last.outcome_text(), "Cancelled(closed)");
+    EXPECT_EQ(counter->finished, many + 1);
+    EXPECT_EQ(counter->in_order, 0);
+  });
+}
+
+}  // namespace depth_test

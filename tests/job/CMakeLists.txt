@@ -1,0 +1,20 @@
+solo_add_test(job_test SOURCES
+  cancel_test.cpp
+  chain_test.cpp
+  children_test.cpp
+  cleanup_test.cpp
+  engine_test.cpp
+  errors_test.cpp
+  group_test.cpp
+  key_test.cpp
+  lifecycle_test.cpp
+  observer_test.cpp
+  shutdown_test.cpp
+  stream_test.cpp
+  traps_test.cpp
+  waits_test.cpp)
+
+# The files share most of their template instances, so one unit compiles in half the time.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(job_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
