@@ -166,19 +166,22 @@ const char* way_out(const Vector<JobCore*>& cycle) {
   throw Deadlock(message + ". " + way_out(cycle));
 }
 
-/// Whether nothing can be waiting for the end of the job.
-bool is_unawaited(const JobCore& job) {
-  return job.parent == nullptr && job.scope->family() == nullptr && job.waiters.empty() &&
-         (job.extras == nullptr || job.extras->followers.empty());
+/// Whether the wait changes nothing for any other job, so that it needs no search.
+bool is_harmless(const JobCore& job, const JobCore& target) {
+  // A job ends after its children anyway.
+  if (target.parent == &job) return true;
+  const bool has_followers = job.extras != nullptr && !job.extras->followers.empty();
+  if (&target == &job || has_followers || !job.waiters.empty() || job.group != nullptr)
+    return false;
+  // Only its parent or its queue depends on it, and a parent ends after the siblings anyway.
+  return job.parent != nullptr ? target.parent == job.parent : job.scope->family() == nullptr;
 }
 
 }  // namespace
 
 void refuse_deadlock(Fiber& waiter, JobCore& target) {
   JobCore& job = waiter.job();
-  if (&waiter != &job) return;
-  // A job ends after its children anyway, so waiting for one adds nothing.
-  if (target.parent == &job || (&target != &job && is_unawaited(job))) return;
+  if (&waiter != &job || is_harmless(job, target)) return;
   const Vector<JobCore*> cycle = WaitGraph(job, target).find_cycle();
   if (!cycle.empty()) throw_deadlock(job, cycle);
 }
