@@ -127,6 +127,24 @@ TEST(Depth, CAN_12_a_cancellation_escapes_from_the_bottom_of_a_tree) {
   });
 }
 
+TEST(Depth, D_4_a_line_of_children_that_each_await_the_one_before) {
+  on_small_stack([](TestLoop& loop) {
+    Job<int> last;
+    spawn(loop, [&](JobContext ctx) {
+      for (int count = 0; count <= deep; ++count) {
+        const auto child = ctx.child([before = last](JobContext) -> Task<int> {
+          if (!before) co_return co_await bottom();
+          co_return co_await before + 1;
+        });
+        ctx.start(child);
+        last = child;
+      }
+    });
+    loop.run();
+    EXPECT_EQ(loop.run(last), deep);
+  });
+}
+
 Job<int> chain_on(Job<int> link) {
   for (int count = 0; count < deep; ++count) {
     link = link.then([](JobContext, int value) { return value + 1; });

@@ -191,4 +191,36 @@ TEST_F(Cancel, the_stop_token_is_stopped_at_acceptance) {
   expect_log("stopped");
 }
 
+TEST_F(Cancel, CAN_13_a_listener_or_token_asked_for_after_acceptance_hears_of_it_at_once) {
+  const auto job = start({}, lends(1s));
+  job.cancel();
+  job.when_cancelled(log.note("listener"));
+  expect_log("listener");
+  EXPECT_TRUE(kept->stop_token().stop_requested());
+}
+
+TEST_F(Cancel, CAN_16_the_cause_of_each_level_is_the_cancellation_of_the_one_above) {
+  const auto uncle = make({}, sleeps(1s));
+  const auto grandchild = make({}, sleeps(1s));
+  const auto root = start({}, lends(1s));
+  kept->start(uncle);
+  kept->start(make({}, runs(grandchild)));
+  root.cancel();
+  loop.run();
+  for (const auto& job : {uncle, grandchild}) {
+    log(to_string(*job.outcome()->cancelled().reason_as<ParentCancelReason>()->cause));
+  }
+  expect_log("Cancelled(manual), Cancelled(parent)");
+}
+
+TEST_F(Cancel, CAN_12_CAN_15_a_lent_cancellation_keeps_its_text_and_says_that_the_body_ran) {
+  const auto unstarted = make({}, sleeps(0ms));
+  unstarted.cancel();
+  const auto borrower = start({}, [&](Ctx) { return value_of(unstarted); });
+  watch(start({.key = "a"}, runs(make({.key = "b"}, [](Ctx) { throw Cancelled("why"); }))));
+  log_thrown([&] { return Cancelled(std::shared_ptr<Quota>()); });
+  expect_run("ArgumentError, a Cancelled(body: Job(b): Cancelled(body: why))");
+  EXPECT_TRUE(borrower.outcome()->cancelled().started());
+}
+
 }  // namespace cancel_test

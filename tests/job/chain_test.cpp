@@ -128,4 +128,36 @@ TEST_F(Chains, SHR_5_handles_all_hear_a_failure_and_there_is_one_answer) {
   expect_run("uncaught boom");
 }
 
+TEST_F(Chains, THN_5_a_link_hears_at_once_of_a_source_that_gives_up_is_dropped_or_was_cancelled) {
+  const auto quitter = make({}, [](Ctx) { throw Cancelled(); });
+  const auto unstarted = spawn(loop, sleeps(1s));
+  const auto running = start({}, sleeps(1s));
+  const auto first = quitter.then(lends(0ms));
+  const auto second = unstarted.then(lends(0ms));
+  quitter.start(loop);
+  unstarted.cancel();
+  running.cancel();
+  EXPECT_TRUE(first.is_cancelled() && second.is_cancelled());
+  EXPECT_TRUE(running.then(lends(0ms)).is_cancelled());
+  expect_run("");
+  EXPECT_FALSE(kept);
+}
+
+TEST_F(Chains, THN_6_a_continuation_cancelled_after_its_source_is_done_is_skipped) {
+  const auto source = start({}, sleeps(0ms));
+  const auto next = source.then({.key = "a", .observer = recorder}, lends(0ms));
+  source.when_finished([&] { next.cancel(); });
+  expect_run("finish a Cancelled(manual)");
+}
+
+TEST_F(Chains, SHR_5_ERR_4_a_failure_has_one_answer_however_late_its_follower_comes) {
+  const auto answered = start({}, fails(1ms));
+  expect_run("uncaught boom");
+  answered.shared();
+  expect_run("");
+  const auto source = start(seen("a"), fails(1ms));
+  source.when_finished([&] { loop.post([&] { source.shared().ignore_failure(); }); });
+  expect_run("start a, error a boom later, finish a Failed(boom)");
+}
+
 }  // namespace chain_test

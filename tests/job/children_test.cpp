@@ -98,4 +98,13 @@ TEST_F(Children, a_run_that_is_dropped_loses_neither_a_failure_nor_a_value) {
   expect_run("uncaught dropped, uncaught in a group, release value, ~value");
 }
 
+TEST_F(Children, CHI_4_ERR_15_a_refused_run_observes_nothing_and_unattended_work_blocks_no_child) {
+  const auto running = start({}, fails(1ms));
+  start({}, lends(5ms));
+  log_thrown([&] { kept->run(running).ignore(); });
+  kept->unattended(throws("unattended"));
+  kept->start(make({}, log.note("child")));
+  expect_run("StateError, uncaught unattended, child, uncaught boom");
+}
+
 }  // namespace children_test

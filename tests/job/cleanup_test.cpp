@@ -142,4 +142,37 @@ TEST_F(Cleanup, RES_10_ERR_6_an_error_in_cleanup_is_stray_and_stops_nothing) {
       "oldest, finish a Done()");
 }
 
+TEST_F(Cleanup, RES_2_RES_6_a_run_s_discard_is_dropped_at_done_and_unused_if_the_child_fails) {
+  const auto gives = make({}, [&](Ctx) { return acquire(1ms, "value"); });
+  const auto failing = make({}, fails(1ms));
+  start({}, [&](Ctx ctx) -> Task<> {
+    co_await ctx.run(gives, discard(release()));
+    co_await ctx.run(failing, dispose(log.note("release")));
+  }).ignore_failure();
+  expect_run("release value, ~value");
+  const auto again = make({}, [&](Ctx) { return acquire(1ms, "value"); });
+  start({}, [&](Ctx ctx) -> Task<> { co_await ctx.run(again, discard(release())); });
+  expect_run("~value");
+}
+
+TEST_F(Cleanup, RES_3_RES_8_ERR_6_an_error_in_the_release_of_an_undelivered_result_is_stray) {
+  start({}, [](Ctx ctx) { return ctx.join(sleep(1ms), discard(throws("joined"))); }).cancel();
+  start({}, [](Ctx ctx) { return ctx.abandonable(sleep(2ms), discard(throws("late"))); }).cancel();
+  expect_run("uncaught joined, uncaught late");
+}
+
+TEST_F(Cleanup, RES_7_D_9_a_value_that_has_been_released_or_returned_cannot_be_disowned) {
+  const auto job = start({}, [&](Ctx ctx) -> Task<Tracked> {
+    auto& values = ctx.make<std::vector<Tracked*>>();
+    ctx.on_dispose([&, ctx] {
+      for (Tracked* value : values) log(ctx.disown(*value) ? "taken" : "refused");
+    });
+    values.push_back(&co_await ctx.join(acquire(1ms, "x"), dispose(release())));
+    values.push_back(&co_await ctx.join(acquire(1ms, "y"), dispose(release())));
+    co_return std::move(*values.back());
+  });
+  log("got " + loop.run(job).name());
+  expect_log("release x, refused, refused, ~x, got y, ~y");
+}
+
 }  // namespace cleanup_test

@@ -108,4 +108,50 @@ TEST_F(Engine, SHR_6_a_job_that_others_may_be_handed_cannot_be_continued_directl
   expect_run("StateError, next Done()");
 }
 
+TEST_F(Engine, D_6_D_7_a_snapshot_and_a_running_job_outlast_writes_and_the_controller_s_handle) {
+  const auto snapshot = machine->current_state();
+  machine->external_set_state(1);
+  const auto job = run({.cancellable = false}, [&](Ctx) { return step(1ms, "ran on"); });
+  {
+    const auto dropped = std::move(machine);
+  }
+  expect_run("ran on");
+  expect_outcome(job, "Done()");
+  EXPECT_EQ(*snapshot, 0);
+}
+
+TEST_F(Engine, CAN_18_RES_3_GRP_5_a_rule_that_turns_during_a_wait_keeps_its_value_from_the_body) {
+  const auto owner = [&](Ctx ctx) { return ctx.join(acquire(5ms, "x"), discard(release())); };
+  for (int kind = 0; kind < 3; ++kind) {
+    const Duration limit = loop.elapsed() + 2ms;
+    const auto job = machine->enqueue(
+        {.keep_while = [&](int) { return loop.elapsed() < limit; }},
+        [&](Machine::Context<> ctx) -> Task<> {
+          const auto gives = machine->job([&](Machine::Context<> own) { return owner(own); });
+          if (kind == 0) co_await owner(ctx);
+          if (kind == 1) co_await ctx.run(gives, discard(release()));
+          if (kind == 2) co_await ctx.run_all(gives);
+          log("continued");
+        });
+    expect_run("release x, ~x");
+    expect_outcome(job, "Cancelled(rules: keep_while)");
+  }
+}
+
+TEST_F(Engine, GRP_3_CHI_10_a_veto_in_a_group_stops_the_branches_that_have_started) {
+  for (const Rule<int, int>& veto : {Rule<int, int>([](int) { return false; }),
+                                     Rule<int, int>([](int) -> bool { throw Boom(); })}) {
+    const auto first = watch(child({.key = "a"}, sleeps(1s)));
+    const auto vetoed = child({.key = "b", .can_start = veto}, lends(0ms));
+    watch(run({.key = "parent"}, [&](Ctx ctx) -> Task<> {
+      co_await sleep(1ms);
+      co_await ctx.run_all(first, vetoed);
+    }));
+    loop.run();
+  }
+  expect_log(
+      "a Cancelled(sibling), parent Cancelled(body: Job(b): Cancelled(rules: can_start)), "
+      "a Cancelled(sibling), parent Failed(boom), uncaught boom");
+}
+
 }  // namespace engine_test

@@ -175,4 +175,27 @@ TEST_F(Errors, D_11_a_failure_carries_the_path_of_the_job_where_it_arose) {
                                                std::to_string(line) + "\n  child of Job(a)"));
 }
 
+TEST_F(Errors, ERR_9_a_failure_is_asked_about_if_the_cancellation_comes_after_it) {
+  loop.set_is_cancellation_error([](const Failed&) { return true; });
+  start({}, [](Ctx) { throw Boom(); }).cancel();
+  expect_run("");
+}
+
+TEST_F(Errors, ERR_3_a_reader_that_goes_without_the_outcome_does_not_hide_the_failure) {
+  const auto job = start({}, fails(1ms, "unread"));
+  const auto reader = start({}, awaits(job));
+  job.when_finished([&] { loop.post([&] { reader.cancel(); }); });
+  expect_run("uncaught unread");
+  const auto own = start({}, [&](Ctx ctx) -> Task<> {
+    kept.emplace(ctx);
+    co_await fail(1ms, "own");
+  });
+  kept->start(make({}, awaits(own)));
+  expect_run("caught Deadlock, uncaught own");
+  const auto unstarted = make({}, fails(1ms, "late"));
+  log_thrown([&] { loop.run(unstarted); });
+  unstarted.start(loop);
+  expect_run("Deadlock, uncaught late");
+}
+
 }  // namespace errors_test

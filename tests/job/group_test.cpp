@@ -162,4 +162,42 @@ TEST_F(Groups, D_4_a_branch_that_awaits_a_sibling_gets_deadlock) {
   expect_run("caught Deadlock, caught Deadlock, caught Deadlock, got it, got it");
 }
 
+TEST_F(Groups, GRP_7_a_branch_that_fails_as_it_starts_stops_the_others) {
+  start_group({make({}, [](Ctx) { throw Boom(); }), branch({.key = "a"}, sleeps(1s))});
+  expect_run("clean a, undo a, a Cancelled(sibling), caught boom");
+}
+
+TEST_F(Groups, GRP_9_a_group_awaited_late_throws_the_culprit_s_cancellation) {
+  const auto quitter = make({}, [&](Ctx ctx) {
+    ctx.on_dispose(slowly(5ms, "cleanup"));
+    throw Cancelled("why");
+  });
+  start({}, [&](Ctx ctx) -> Task<> {
+    const auto all = ctx.run_all(ctx.child(sleeps(1s)), quitter);
+    co_await sleep(10ms);
+    co_await all;
+  }).when_cancelled([&](const Cancelled& cancelled) { log(to_string(cancelled)); });
+  expect_run("cleanup, Cancelled(body: Job(): Cancelled(body: why))");
+}
+
+TEST_F(Groups, GRP_9_ERR_5_a_branch_s_failure_under_a_cancelled_parent_is_answered_once) {
+  start_group({make(stubborn("a"), fails(1ms))}).cancel();
+  expect_run("uncaught boom");
+}
+
+TEST_F(Groups, GRP_5_D_9_an_owned_value_is_handed_over_at_the_commit_or_else_released) {
+  const auto owner = [&](Ctx ctx) { return ctx.join(acquire(1ms, "x"), discard(release())); };
+  start({}, [&](Ctx ctx) -> Task<> {
+    log("got " + std::get<0>(co_await ctx.run_all(ctx.child(owner))).name());
+    co_await ctx.run_all(ctx.child(owner), ctx.child(fails(5ms)));
+  });
+  expect_run("got x, ~x, release x, ~x, uncaught boom");
+}
+
+TEST_F(Groups, D_4_a_branch_that_awaits_a_sibling_through_another_job_gets_deadlock) {
+  const auto sibling = make({}, sleeps(5ms));
+  start_group({sibling, make({}, awaits(start({}, awaits(sibling))))});
+  expect_run("caught Deadlock, got it, got it");
+}
+
 }  // namespace group_test

@@ -231,4 +231,15 @@ TEST_F(Lifecycle, D_13_misuse_errors_are_standard_ones_and_outcomes_match_exhaus
   expect_log("7, StateError, why, Cancelled(body: why), boom, boom");
 }
 
+TEST_F(Lifecycle, OUT_3_OUT_11_start_finds_the_running_loop_and_a_finished_job_drops_its_observer) {
+  auto observer = std::make_shared<JobObserver>();
+  const std::weak_ptr<JobObserver> watched = observer;
+  const auto job = make({.observer = std::move(observer)}, lends(0ms));
+  loop.post([&] { job.start(); });
+  expect_run("");
+  EXPECT_TRUE(job.is_finished() && watched.expired());
+  log_thrown([&] { kept->make<int>(); });
+  expect_log("StateError");
+}
+
 }  // namespace lifecycle_test

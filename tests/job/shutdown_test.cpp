@@ -84,6 +84,21 @@ TEST_F(Shutdown, D_10_a_job_of_another_loop_cannot_be_awaited) {
   start({}, awaits(start_doomed({.key = "a"}, sleeps(1ms))));
   doomed->run();
   expect_run("caught ArgumentError, a Done()");
+  log_thrown([&] { loop.run(spawn(*doomed, sleeps(1s))); });
+  expect_log("ArgumentError");
+}
+
+TEST_F(Shutdown, a_job_started_by_the_shutdown_is_cancelled_and_a_cut_release_is_reported) {
+  start_doomed({.key = "a"}, [&](Ctx ctx) -> Task<> {
+    co_await ctx.abandonable(acquire(1ms, "x"), dispose(release(1s)));
+  }).cancel();
+  doomed->advance(5ms);
+  start_doomed({.key = "b"}, lends(1s));
+  kept->on_cancel([&] { watch(spawn(kept->loop(), {.key = "late"}, lends(0ms))); });
+  doomed.reset();
+  expect_log(
+      "a Cancelled(manual), late Cancelled(shutdown), b Cancelled(shutdown), uncaught StateError, "
+      "~x");
 }
 
 }  // namespace shutdown_test

@@ -178,4 +178,35 @@ TEST_F(Streams, events_may_be_move_only) {
   expect_log("x, ~x");
 }
 
+TEST_F(Streams, STR_3_a_failing_callback_unsubscribes) {
+  each(loop, Stream<int>(detail::make_ref<Wire>(log, true)), [](Ctx, int) { throw Boom(); });
+  expect_run("unsubscribed, uncaught teardown, uncaught boom");
+}
+
+TEST_F(Streams, each_message_goes_to_one_reader_and_the_end_to_all) {
+  const Channel<int> channel;
+  watch(each(loop, {.key = "a"}, channel, handle(10ms)));
+  watch(each(loop, {.key = "b"}, channel, handle(10ms)));
+  channel.send(1);
+  channel.send(2);
+  expect_run("1, 2, handled, handled");
+  EXPECT_EQ(channel.size(), 0U);
+  channel.close();
+  expect_run("a Done(), b Done()");
+}
+
+TEST_F(Streams, D_1_those_waiting_on_a_channel_stop_at_once_or_go_on_when_it_is_gone) {
+  std::optional<Channel<int>> channel(std::in_place, 1);
+  const auto reader = each(loop, *channel, handle());
+  reader.cancel();
+  const auto sender = send_up_to(*channel, 2);
+  sender.cancel();
+  expect_run("sent 1");
+  EXPECT_TRUE(reader.is_finished() && sender.is_finished());
+  watch(start({.key = "a"}, [sending = channel->send(3)](Ctx) { return sending; }));
+  expect_run("");
+  channel.reset();
+  expect_run("a Done()");
+}
+
 }  // namespace stream_test

@@ -157,6 +157,19 @@ TEST_F(Waits, D_4_the_message_names_the_cycle_and_no_other_wait_is_refused) {
               "awaiting it, or await it from outside the job.");
 }
 
+TEST_F(Waits, D_4_children_may_await_each_other_but_not_in_a_circle) {
+  ChildJob<> second;
+  const auto first = make({}, [&](Ctx) -> Task<> {
+    co_await sleep(1ms);
+    co_await attempt(value_of(second));
+  });
+  second = make({}, awaits(first));
+  start({}, lends(0ms));
+  kept->start(first);
+  kept->start(second);
+  expect_run("caught Deadlock, got it");
+}
+
 TEST_F(Waits, TIM_1_TIM_7_a_sleep_runs_in_full_on_the_virtual_clock_inside_a_section) {
   start({}, [&](Ctx ctx) { return ctx.uncancellable(step(24h, "woke")); }).cancel();
   expect_after(24h - 1ns, "");
@@ -209,6 +222,35 @@ TEST_F(Waits, TIM_6_a_timeout_must_be_positive_and_its_job_cancellable) {
   log_thrown([] { make({.timeout = -1ms}, sleeps(0ms)); });
   log_thrown([] { make({.cancellable = false, .timeout = 1ms}, sleeps(0ms)); });
   expect_log("ArgumentError, ArgumentError, ArgumentError");
+}
+
+TEST_F(Waits, CAN_6_the_error_of_an_action_that_was_not_abandoned_comes_out_of_its_wait) {
+  start({}, [&](Ctx ctx) -> Task<> {
+    co_await attempt(ctx.abandonable(fail(1ms, "slow")));
+    co_await attempt(ctx.abandonable(throws("quick")));
+    co_await attempt(ctx.join(gate));
+  });
+  gate.fail(Boom("foreign"));
+  expect_run("caught slow, caught quick, caught foreign");
+}
+
+TEST_F(Waits, D_1_a_plain_wait_after_a_join_or_a_section_can_be_stopped_again) {
+  gate.open();
+  const auto job = start({}, [&](Ctx ctx) -> Task<> {
+    co_await ctx.join(gate);
+    co_await ctx.uncancellable(gate);
+    co_await step(1s, "woke");
+  });
+  job.cancel();
+  expect_run("");
+}
+
+TEST_F(Waits, D_1_an_awaitable_that_destroys_its_waiter_is_an_error_and_no_hang) {
+  struct Destroyer : std::suspend_always {
+    static void await_suspend(std::coroutine_handle<> waiter) { waiter.destroy(); }
+  };
+  log_thrown([&] { loop.run(Destroyer()); });
+  expect_log("StateError");
 }
 
 }  // namespace waits_test
