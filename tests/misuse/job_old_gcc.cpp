@@ -23,7 +23,7 @@ solo::Task<> awaits(JobContext ctx, solo::Job<> job, solo::Channel<Message> chan
 #ifdef OWNING_BODY
   co_await solo::spawn(ctx.loop(), [text](JobContext) {}).done();
 #else
-  co_await solo::spawn(ctx.loop(), [&text](JobContext) {}).done();
+  co_await solo::spawn(ctx.loop(), [&text](JobContext) { text.clear(); }).done();
 #endif
 #ifdef OWNING_CONTINUATION
   co_await job.then([text](auto) mutable {}).shared();
@@ -39,7 +39,7 @@ solo::Task<> awaits(JobContext ctx, solo::Job<> job, solo::Channel<Message> chan
 #ifdef OWNING_RELEASE
   co_await ctx.run(ctx.child(body), solo::discard([text] {}));
 #else
-  co_await ctx.run(ctx.child(body), solo::discard([&text] {}));
+  co_await ctx.run(ctx.child(body), solo::discard([&text] { text.clear(); }));
 #endif
 #ifdef OWNING_BRANCH
   co_await ctx.run_all(ctx.child(body), ctx.child([text](JobContext) {}));
@@ -55,7 +55,7 @@ solo::Task<> awaits(JobContext ctx, solo::Job<> job, solo::Channel<Message> chan
 #ifdef OWNING_EVENT_CALLBACK
   co_await ctx.each(channel, [text](JobContext, const Message&) {});
 #else
-  co_await ctx.each(channel, [&text](JobContext, const Message&) {});
+  co_await ctx.each(channel, [&text](JobContext, const Message&) { text.clear(); });
 #endif
 #ifdef AGGREGATE_MESSAGE
   co_await channel.send({text});
