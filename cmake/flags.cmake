@@ -26,6 +26,8 @@ function(solo_set_library_properties target)
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   # Without this, position-independent code stops GCC from inlining within the library.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  # GCC would pack pairs of list pointers into vectors, which takes more instructions.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
   if(SOLO_SANITIZE)
     target_link_options(${target} INTERFACE -fsanitize=${SOLO_SANITIZE})
   endif()

@@ -18,7 +18,9 @@ constexpr int starts_per_turn = 1024;
 class DeclaredLane final : public LaneCore {
  public:
   DeclaredLane(ControllerCore& controller, std::string name) noexcept
-      : LaneCore(controller.loop(), controller), kept_(controller), name_(std::move(name)) {}
+      : LaneCore(controller.loop(), controller), kept_(controller), name_(std::move(name)) {
+    has_job_hooks = controller.has_job_hooks;
+  }
 
   const std::string* name() const noexcept override { return &name_; }
 
@@ -51,16 +53,19 @@ class ControllerCore::CloseLatch final : public Latch {
   ControllerCore& controller_;
 };
 
-Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type) {
+Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type, Overrides overrides) {
   loop.core().require_own_thread();
   if (loop.core().is_shut_down()) throw StateError("solo::make was given a loop that is ending");
-  return make_ref<ControllerCore>(loop.core(), type);
+  return make_ref<ControllerCore>(loop.core(), type, overrides);
 }
 
 void abandon_controller(Scope& core) noexcept { as_lane(core).controller().abandon(); }
 
-ControllerCore::ControllerCore(LoopCore& loop, const std::type_info& its_type) noexcept
-    : LaneCore(loop, *this), type(its_type) {}
+ControllerCore::ControllerCore(LoopCore& loop, const std::type_info& its_type,
+                               Overrides overrides) noexcept
+    : LaneCore(loop, *this), type(its_type), overrides_(overrides) {
+  has_job_hooks = overrides.job_hooks;
+}
 
 ControllerCore::~ControllerCore() = default;
 
@@ -99,14 +104,14 @@ Ref<LaneCore> ControllerCore::declare_lane(std::string name, std::optional<std::
 }
 
 // The turn that would end the declarations must not let the first job jump the loop's queue.
-void ControllerCore::end_first_turn_early() noexcept {
+[[gnu::noinline]] void ControllerCore::end_first_turn_early() noexcept {
   may_declare_ = false;
   if (!pump_.is_linked()) return;
   pump_.unlink();
   loop().post(pump_);
 }
 
-void ControllerCore::take_turn() noexcept {
+[[gnu::flatten]] void ControllerCore::take_turn() noexcept {
   const auto self = Ref<ControllerCore>::adopt(this);
   may_declare_ = false;
   bool has_more = false;
@@ -155,7 +160,7 @@ bool ControllerCore::is_any_lane_pinned() noexcept {
   return is_pinned;
 }
 
-void ControllerCore::settle() noexcept {
+[[gnu::noinline]] void ControllerCore::settle() noexcept {
   bool is_busy = holds_ != 0;
   for_each_lane([&](const LaneCore& lane) { is_busy = is_busy || !lane.is_idle(); });
   if (is_busy) return;

@@ -39,7 +39,7 @@ class ControllerCore final : public LaneCore {
     ControllerCore& controller_;
   };
 
-  ControllerCore(LoopCore& loop, const std::type_info& its_type) noexcept;
+  ControllerCore(LoopCore& loop, const std::type_info& its_type, Overrides overrides) noexcept;
   ~ControllerCore() override;
 
   // Its life: controller_core.cpp.
@@ -62,8 +62,15 @@ class ControllerCore final : public LaneCore {
     loop().post(pump_);
   }
 
+  /// During its turn: whether it has one queue, and the loop nothing else that is ready.
+  bool is_alone_on_loop() const noexcept {
+    return !SOLO_RARELY(rare_ && !rare_->lanes.empty()) && loop().can_save_turns(pump_) &&
+           (loop().is_only_ready(pump_) || !loop().has_ready_work());
+  }
+  bool is_next_on_loop() const noexcept { return loop().is_only_ready(pump_); }
+
   Stage stage() const noexcept { return stage_; }
-  bool is_closed() const noexcept { return stage_ != Stage::open; }
+  bool is_closed() const noexcept { return SOLO_RARELY(stage_ != Stage::open); }
   bool is_abandoned() const noexcept { return is_abandoned_; }
   void close(CloseMode mode) noexcept;
   Completion closed();
@@ -74,7 +81,7 @@ class ControllerCore final : public LaneCore {
   template <class F>
   void for_each_lane(F visit) {
     visit(static_cast<LaneCore&>(*this));
-    if (!rare_) return;
+    if (!SOLO_RARELY(rare_)) return;
     // By index, as a visit may declare another.
     for (std::size_t index = 0; index < rare_->lanes.size(); ++index) visit(*rare_->lanes[index]);
   }
@@ -86,8 +93,13 @@ class ControllerCore final : public LaneCore {
   // Calls to the user's object and the observer: hooks.cpp.
 
   void tell_created() noexcept;
+  bool hears_changes() const noexcept {
+    return overrides_.on_change || SOLO_RARELY(loop().settings.observer);
+  }
   void tell_change(const AnyTransition& change) noexcept;
-  void publish(const AnyTransition& change) { user_->publish_change(change); }
+  void publish(const AnyTransition& change) {
+    overrides_.publish ? user_->publish_change(change) : listeners.call_all(change, *this);
+  }
   void report_listener_error(const std::exception_ptr& error) noexcept;
   void tell_start(JobCore& job) noexcept;
   void tell_finish(JobCore& job) noexcept;
@@ -136,6 +148,7 @@ class ControllerCore final : public LaneCore {
   Pump pump_{*this};
   std::unique_ptr<Rare> rare_;
   std::uint32_t holds_ = 0;
+  Overrides overrides_;
   Stage stage_ = Stage::open;
   bool may_declare_ = true;
   bool was_attached_ = false;

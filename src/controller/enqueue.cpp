@@ -51,7 +51,7 @@ void apply(JobCore& job, JobSettings&& settings) {
   if (settings.describe) need_terms(job).describe = std::move(settings.describe);
 }
 
-void enqueue_plain(Scope& lane, JobCore& job) { as_lane(lane).enqueue_plain(job); }
+[[gnu::flatten]] void enqueue_plain(Scope& lane, JobCore& job) { as_lane(lane).enqueue_plain(job); }
 
 void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement) {
   as_lane(lane).enqueue(job, placement);
@@ -59,7 +59,8 @@ void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement) {
 
 void LaneCore::enqueue_plain(JobCore& job) {
   controller_.end_declarations();
-  if (!turns_away(job, false)) insert(job, false);
+  if (controller_.is_closed() || is_full()) return turn_away(job);
+  insert(job, false);
 }
 
 void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
@@ -83,7 +84,7 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   }
   const bool replaces = entry != nullptr && policy >= Policy::replace;
   const auto replaced = replaces ? replaceable_in(*entry) : Vector<Ref<JobCore>>();
-  if (turns_away(*job, !replaced.empty())) return;
+  if (controller_.is_closed() || (is_full() && replaced.empty())) return turn_away(*job);
 
   if (placement.first && queue_.has_overtaken()) need_terms(*job);
   if (has_key) terms_of(*job)->entry = entry != nullptr ? entry : &keys_.add(job->traits->key);
@@ -100,16 +101,11 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   }
 }
 
-/// Ends the job, if the queue cannot take it.
-inline bool LaneCore::turns_away(JobCore& job, bool makes_room) noexcept {
+[[gnu::noinline]] void LaneCore::turn_away(JobCore& job) noexcept {
   const bool is_closed = controller_.is_closed();
-  if (!is_closed && (queue_.size() < capacity || makes_room)) [[likely]] {
-    return false;
-  }
   trace(loop(), [&] { return "enqueue " + job.name() + (is_closed ? ": closed" : ": full"); });
   job.cancel(is_closed ? lasting_cancellation<ClosedCancelReason>()
                        : lasting_cancellation<FullCancelReason>());
-  return true;
 }
 
 JobCore* LaneCore::find_match(const KeyEntry& entry) const noexcept {
@@ -140,7 +136,7 @@ void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match) {
 inline void LaneCore::insert(JobCore& job, bool first) noexcept {
   job.engage(Phase::queued);
   first ? queue_.push_front(job) : queue_.push_back(job);
-  if (Terms* const terms = terms_of(job)) {
+  if (Terms* const terms = terms_of(job); SOLO_RARELY(terms != nullptr)) {
     if (KeyEntry* const entry = terms->entry) {
       first ? entry->queued.push_front(*terms) : entry->queued.push_back(*terms);
       if (job.cancellable) ++entry->cancellable_queued;
@@ -148,7 +144,7 @@ inline void LaneCore::insert(JobCore& job, bool first) noexcept {
     if (terms->is_timed) terms->on_queued();
   }
   if (has_free_place()) controller_.wake();
-  trace(loop(), [&] {
+  trace(loop(), [this, &job, first] {
     return "enqueue " + job.name() + (first ? " first" : "") +
            (has_free_place() ? "" : behind_text(*roots.newest()));
   });

@@ -40,7 +40,7 @@ void ControllerCore::tell_created() noexcept {
 
 void ControllerCore::tell_close() noexcept { tell(&Observer::on_close, &AnyController::on_close); }
 
-void ControllerCore::tell_change(const AnyTransition& change) noexcept {
+[[gnu::noinline]] void ControllerCore::tell_change(const AnyTransition& change) noexcept {
   tell(&Observer::on_change, &AnyController::tell_change, change);
 }
 
@@ -48,7 +48,7 @@ void ControllerCore::tell_start(JobCore& job) noexcept {
   tell(&Observer::on_start, &AnyController::on_start, handle_of(job));
 }
 
-void ControllerCore::tell_finish(JobCore& job) noexcept {
+[[gnu::noinline]] void ControllerCore::tell_finish(JobCore& job) noexcept {
   tell(&Observer::on_finish, &AnyController::on_finish, handle_of(job));
 }
 
@@ -70,7 +70,8 @@ void ControllerCore::ask_to_answer(JobCore& job, const Failed& failure) {
   user_->on_unanswered(handle_of(job), failure);
 }
 
-void ControllerCore::report_listener_error(const std::exception_ptr& error) noexcept {
+[[gnu::noinline]] void ControllerCore::report_listener_error(
+    const std::exception_ptr& error) noexcept {
   const Failed failure(error);
   try {
     user_->on_listener_error(failure);
@@ -80,7 +81,7 @@ void ControllerCore::report_listener_error(const std::exception_ptr& error) noex
   }
 }
 
-void ControllerCore::run_state_handler(Terms& terms) noexcept {
+[[gnu::noinline]] void ControllerCore::run_state_handler(Terms& terms) noexcept {
   JobCore& job = terms.job;
   if (job.lost_handlers || job.outcome.is_done() || user_ == nullptr) return;
   try {
@@ -99,20 +100,20 @@ void ControllerCore::run_state_handler(Terms& terms) noexcept {
 
 void LaneCore::on_start(JobCore& job) noexcept {
   if (job.traits) controller_.rules.watch(*terms_of(job));
-  controller_.tell_start(job);
+  if (hears_all()) controller_.tell_start(job);
 }
 
-void LaneCore::on_finish(JobCore& job) noexcept {
-  if (Terms* const terms = terms_of(job); terms != nullptr && job.has_started) {
+[[gnu::flatten]] void LaneCore::on_finish(JobCore& job) noexcept {
+  if (Terms* const terms = terms_of(job); SOLO_RARELY(terms != nullptr) && job.has_started()) {
     if (terms->has_handlers()) controller_.run_state_handler(*terms);
     controller_.rules.unwatch(*terms);
   }
-  const bool held_place = job.parent == nullptr && job.is_stacked();
-  if (held_place) {
+  const bool held_place = !SOLO_RARELY(job.parent != nullptr) && job.is_stacked();
+  if (held_place) [[likely]] {
     free_place(job);
     controller_.state.forget_reads(job);
   }
-  controller_.tell_finish(job);
+  if (hears_all()) controller_.tell_finish(job);
   if (held_place && (!queue_.empty() || controller_.is_closed())) controller_.wake();
 }
 

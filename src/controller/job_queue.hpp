@@ -15,7 +15,7 @@ class JobQueue {
  public:
   std::size_t size() const noexcept { return size_; }
   bool empty() const noexcept { return size_ == 0; }
-  bool has_overtaken() const noexcept { return !overtaken_.empty(); }
+  bool has_overtaken() const noexcept { return SOLO_RARELY(!overtaken_.empty()); }
 
   JobCore* front() const noexcept { return has_overtaken() ? overtaken_.front() : fresh_.front(); }
   JobCore* back() const noexcept { return fresh_.empty() ? overtaken_.back() : fresh_.back(); }
@@ -58,13 +58,14 @@ class JobQueue {
   /// The earliest job that has no terms, or whose terms `can_start`. It stays in the queue.
   template <class F>
   JobCore* find_startable(F can_start) noexcept {
-    while (auto* terms = static_cast<Terms*>(candidates_.top())) {
-      if (can_start(*terms)) return &terms->job;
-      candidates_.remove(*terms);
+    while (SOLO_RARELY(candidates_.top() != nullptr)) {
+      auto& terms = static_cast<Terms&>(*candidates_.top());
+      if (can_start(terms)) return &terms.job;
+      candidates_.remove(terms);
     }
     while (JobCore* job = fresh_.front()) {
       Terms* const terms = terms_of(*job);
-      if (terms == nullptr || can_start(*terms)) return job;
+      if (!SOLO_RARELY(terms != nullptr) || can_start(*terms)) return job;
       terms->rank = has_overtaken() ? terms_of(*overtaken_.back())->rank + 1 : 0;
       terms->is_overtaken = true;
       overtaken_.push_back(*fresh_.pop_front());
@@ -74,7 +75,7 @@ class JobQueue {
 
  private:
   static bool is_overtaken(const JobCore& job) noexcept {
-    return job.traits && terms_of(job)->is_overtaken;
+    return SOLO_RARELY(job.traits) && terms_of(job)->is_overtaken;
   }
 
   List<JobCore, Work> overtaken_;

@@ -19,7 +19,9 @@ bool LaneCore::can_start(const Terms& terms) const noexcept {
 }
 
 void LaneCore::start_ready(int& budget) noexcept {
-  for (; budget > 0 && !queue_.empty() && has_free_place() && being_vetted_ == nullptr; --budget) {
+  for (;
+       budget > 0 && !queue_.empty() && has_free_place() && !SOLO_RARELY(being_vetted_ != nullptr);
+       --budget) {
     JobCore* const job =
         queue_.find_startable([this](const Terms& terms) { return can_start(terms); });
     if (job == nullptr) return trace(loop(), [] { return "queue has no ready jobs"; });
@@ -27,11 +29,19 @@ void LaneCore::start_ready(int& budget) noexcept {
     take_out(*job, true);
     ++running_;
     roots.push(*job);
-    job->start();
+    if (!job->begin()) continue;
+    if (!job->has_only_to_finish() || !controller_.is_alone_on_loop()) {
+      loop().post(*job);
+      continue;
+    }
+    // The next two turns would be this job's finish and this loop's next round.
+    loop().count_turns(2);
+    job->finish();
+    if (!controller_.is_next_on_loop()) return;
   }
 }
 
-bool LaneCore::passes_start_rules(JobCore& job) noexcept {
+[[gnu::noinline]] bool LaneCore::passes_start_rules(JobCore& job) noexcept {
   const Ref<JobCore> kept(job);
   if (job.traits) terms_of(job)->on_picked();
   std::optional<Cancelled> refusal;
@@ -62,7 +72,7 @@ void LaneCore::take_out(JobCore& job, bool starts) noexcept {
   queue_.remove(job);
   job.phase = Phase::waiting;
   Terms* const terms = terms_of(job);
-  if (terms == nullptr) return;
+  if (!SOLO_RARELY(terms != nullptr)) return;
   if (KeyEntry* const entry = terms->entry) {
     entry->queued.remove(*terms);
     if (job.cancellable) --entry->cancellable_queued;
@@ -85,7 +95,7 @@ void LaneCore::free_place(JobCore& root) noexcept {
   root.unstack();
   --running_;
   Terms* const terms = terms_of(root);
-  if (terms == nullptr) return;
+  if (!SOLO_RARELY(terms != nullptr)) return;
   if (KeyEntry* const entry = std::exchange(terms->entry, nullptr)) {
     entry->running = nullptr;
     review_key(*entry);
@@ -93,7 +103,7 @@ void LaneCore::free_place(JobCore& root) noexcept {
   if (terms->is_timed) terms->on_run_over();
 }
 
-void LaneCore::review_key(KeyEntry& entry) noexcept {
+[[gnu::noinline]] void LaneCore::review_key(KeyEntry& entry) noexcept {
   if (entry.queued.empty()) return keys_.prune(entry);
   if (is_pool) reconsider(*entry.queued.front());
 }

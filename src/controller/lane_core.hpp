@@ -82,7 +82,8 @@ class LaneCore : public Scope {
   void on_unpinned() noexcept final;
 
   bool has_free_place() const noexcept { return running_ < concurrency; }
-  bool turns_away(JobCore& job, bool makes_room) noexcept;
+  bool is_full() const noexcept { return queue_.size() >= capacity; }
+  void turn_away(JobCore& job) noexcept;
   JobCore* find_match(const KeyEntry& entry) const noexcept;
   void drop_duplicate(Ref<JobCore>& job, JobCore& match);
   void insert(JobCore& job, bool first) noexcept;

@@ -125,7 +125,7 @@ std::string to_string(const PendingEntry& entry) {
 std::string to_string(const Pending& pending) {
   std::string text;
   for (const PendingEntry& entry : pending.entries) {
-    text += (text.empty() ? "" : "\n") + to_string(entry);
+    text.append(text.empty() ? "" : "\n").append(to_string(entry));
   }
   return pending ? text : "SoloPending()";
 }

@@ -119,8 +119,8 @@ void RuleBook::unwatch(Terms& terms) noexcept {
   terms.unstack();
 }
 
-RuleBook::Jobs RuleBook::concerned_by(const StateCell& next, const JobCore* writer) {
-  Jobs jobs;
+[[gnu::noinline]] void RuleBook::find_concerned(const StateCell& next, const JobCore* writer,
+                                                Jobs& jobs) {
   const auto gather = [&](Stack<Terms>& watchers) {
     for (Terms* terms = watchers.newest(); terms != nullptr;) {
       Terms& watcher = *std::exchange(terms, terms->older());
@@ -136,11 +136,20 @@ RuleBook::Jobs RuleBook::concerned_by(const StateCell& next, const JobCore* writ
   for (TypeWatchers& watchers : by_type_) {
     if (!watchers.type.admits(next)) gather(watchers.jobs);
   }
-  if (jobs.size() == with_rule) return jobs;
+  if (jobs.size() == with_rule) return;
   // Ids wrap round, so they are ordered by their distance from the latest.
   const std::uint32_t latest = jobs.front()->loop->last_job_id;
   std::ranges::sort(jobs, {}, [latest](const Ref<JobCore>& job) { return latest - job->id; });
-  return jobs;
+}
+
+[[gnu::noinline]] void RuleBook::find_concerned_again(const JobCore* writer, Jobs& jobs) noexcept {
+  try {
+    Jobs found;
+    find_concerned(state_.current(), writer, found);
+    jobs.swap(found);
+  } catch (const std::bad_alloc&) {
+    return;  // The inner writes have asked everybody but their own writers.
+  }
 }
 
 /// Asks a job once about each revision.
@@ -161,14 +170,14 @@ Ruling RuleBook::judge(Terms& terms) noexcept {
   return Ruling::keep;
 }
 
-void RuleBook::judge_handlers(const Jobs& jobs) noexcept {
+[[gnu::noinline]] void RuleBook::judge_handlers(const Jobs& jobs) noexcept {
   if (jobs_with_handlers_ == 0) return;
   for (const Ref<JobCore>& job : jobs) {
     if (!job->lost_handlers && still_judges(*terms_of(*job))) judge(*terms_of(*job));
   }
 }
 
-void RuleBook::enforce(const Jobs& jobs) noexcept {
+[[gnu::noinline]] void RuleBook::enforce(const Jobs& jobs) noexcept {
   for (const Ref<JobCore>& job : jobs) {
     if (!is_cancellable_by_rules(*job)) continue;
     Terms& terms = *terms_of(*job);

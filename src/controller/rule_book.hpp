@@ -27,9 +27,13 @@ class RuleBook : Pinned {
   void unwatch(Terms& terms) noexcept;
 
   bool is_asking_keep_while() const noexcept { return is_asking_keep_while_; }
-  bool has_watchers() const noexcept { return !by_rule_.empty() || !by_type_.empty(); }
+  bool has_watchers() const noexcept {
+    return SOLO_RARELY(!by_rule_.empty()) || SOLO_RARELY(!by_type_.empty());
+  }
   /// The jobs whose rules could reject `next`, latest started first.
-  Jobs concerned_by(const StateCell& next, const JobCore* writer);
+  void find_concerned(const StateCell& next, const JobCore* writer, Jobs& jobs);
+  /// The same after a write inside the write.
+  void find_concerned_again(const JobCore* writer, Jobs& jobs) noexcept;
   /// Takes away the handlers of those that reject the present state.
   void judge_handlers(const Jobs& jobs) noexcept;
   /// Cancels those in their bodies that do.

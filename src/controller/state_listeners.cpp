@@ -7,46 +7,55 @@
 namespace solo {
 namespace detail {
 
+namespace {
+
+[[gnu::noinline]] void let_go(StateListener& removed) noexcept {
+  removed.clear();
+  removed.release();
+}
+
+}  // namespace
+
 void StateListeners::add(StateListener& listener) noexcept {
   if (is_closed_) return listener.clear();
   listener.retain();
   listener.owner = this;
   listener.since = latest_revision_;
-  list_of(listener).push_back(listener);
+  if (listener.rank != StateListener::Rank::stream) ++callbacks_;
+  if (listener.rank != StateListener::Rank::plain) return list_.push_back(listener);
+  list_.insert_after(std::exchange(last_plain_, &listener), listener);
 }
 
 void StateListeners::remove(StateListener& listener) noexcept {
-  const auto removed = Ref<StateListener>::adopt(&listener);
-  if (next_ == &listener) next_ = list_of(listener).after(listener);
+  if (next_ == &listener) next_ = list_.after(listener);
+  if (last_plain_ == &listener) last_plain_ = list_.before(listener);
+  if (listener.rank != StateListener::Rank::stream) --callbacks_;
   listener.unlink();
   listener.owner = nullptr;
-  if (calling_ != &listener) listener.clear();
+  if (calling_ != &listener) let_go(listener);
 }
 
 void StateListeners::drop_all() noexcept {
   is_closed_ = true;
-  for (Listeners& list : lists_) {
-    while (!list.empty()) remove(*list.front());
-  }
+  while (!list_.empty()) remove(*list_.front());
 }
 
 void StateListeners::call_all(const AnyTransition& change, ControllerCore& controller) noexcept {
-  if (calling_ != nullptr) return;
+  if (SOLO_RARELY(calling_ != nullptr)) return;
   latest_revision_ = change.revision;
-  for (Listeners& list : lists_) {
-    for (next_ = list.front(); next_ != nullptr;) {
-      const Ref<StateListener> listener(*std::exchange(next_, list.after(*next_)));
-      if (listener->since == change.revision) continue;
-      if (listener->is_muted.load(std::memory_order_relaxed)) continue;
-      calling_ = listener.get();
-      try {
-        listener->hear(change);
-      } catch (...) {
-        controller.report_listener_error(std::current_exception());
-      }
-      calling_ = nullptr;
-      if (listener->owner == nullptr) listener->clear();
+  for (StateListener* listener = list_.front(); listener != nullptr; listener = next_) {
+    next_ = list_.after(*listener);
+    if (listener->since == change.revision || listener->is_muted.load(std::memory_order_relaxed)) {
+      continue;
     }
+    calling_ = listener;
+    try {
+      listener->hear(change);
+    } catch (...) {
+      controller.report_listener_error(std::current_exception());
+    }
+    calling_ = nullptr;
+    if (SOLO_RARELY(listener->owner == nullptr)) let_go(*listener);
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include "solo/controller/detail/state_listener.hpp"
@@ -14,7 +13,7 @@ class ControllerCore;
 class StateListeners : Pinned {
  public:
   /// Whether there are any but those of streams.
-  bool has_callbacks() const noexcept { return !lists_[0].empty() || !lists_[1].empty(); }
+  bool has_callbacks() const noexcept { return callbacks_ != 0; }
 
   /// After `drop_all`, this drops the listener too.
   void add(StateListener& listener) noexcept;
@@ -23,16 +22,13 @@ class StateListeners : Pinned {
   void call_all(const AnyTransition& change, ControllerCore& controller) noexcept;
 
  private:
-  using Listeners = List<StateListener>;
-
-  Listeners& list_of(const StateListener& listener) noexcept {
-    return lists_[static_cast<std::size_t>(listener.rank)];
-  }
-
-  std::array<Listeners, 3> lists_;
+  /// The plain ones come first.
+  List<StateListener> list_;
+  StateListener* last_plain_ = nullptr;
   StateListener* calling_ = nullptr;
   StateListener* next_ = nullptr;
   std::uint64_t latest_revision_ = 0;
+  std::uint32_t callbacks_ = 0;
   bool is_closed_ = false;
 };
 

@@ -20,6 +20,18 @@ const JobCore& root_above(const JobCore& job) noexcept {
   return *root;
 }
 
+/// For the exception being handled.
+[[gnu::noinline]] void keep_or_report(LoopCore& loop, std::exception_ptr& first_error) noexcept {
+  if (first_error) return loop.report_uncaught(Failed(std::current_exception()));
+  first_error = std::current_exception();
+}
+
+[[noreturn, gnu::noinline]] void throw_too_late(const JobCore& writer) {
+  if (writer.is_finished()) writer.require_before_cleanup("emit");
+  throw StateError("ctx.emit was called during the cleanup of " + writer.name() +
+                   ": if_failed and if_cancelled give the state to leave behind");
+}
+
 }  // namespace
 
 StateCell& StateStore::borrow() {
@@ -31,68 +43,75 @@ StateCell& StateStore::borrow() {
   return *cell_;
 }
 
-void StateStore::write(ControllerCore& controller, JobCore* writer, Ref<StateCell> next) {
+[[gnu::flatten]] void StateStore::write(ControllerCore& controller, JobCore* writer,
+                                        Ref<StateCell>&& next) {
   const ControllerCore::Hold hold(controller);
-  LoopCore& loop = controller.loop();
   RuleBook& rules = controller.rules;
-  if (loop.settings.debug) [[unlikely]] {
-    trace_write(loop, writer, *next);
+  if (controller.loop().settings.debug) [[unlikely]] {
+    trace_write(controller.loop(), writer, *next);
   }
   RuleBook::Jobs concerned;
-  if (rules.has_watchers()) concerned = rules.concerned_by(*next, writer);
+  if (rules.has_watchers()) rules.find_concerned(*next, writer, concerned);
   Change change{{AnyState(*cell_), AnyState(*next), revision_ + 1,
                  Access::make<AnyJob>(Ref<JobCore>(writer))},
                 {},
                 {}};
-  const bool is_deferred = being_published_ != nullptr;
-  unpublished_.push_back(
-      is_deferred ? *new Change{change, {}, {}, Ref<const StateCell>(*cell_), next, true} : change);
+  const bool is_deferred = SOLO_RARELY(being_published_ != nullptr);
+  unpublished_.push_back(is_deferred ? defer(change) : change);
 
-  if (innermost_ != nullptr && !innermost_->kept_current) innermost_->kept_current = cell_;
+  if (SOLO_RARELY(innermost_ != nullptr) && !innermost_->kept_current)
+    innermost_->kept_current = cell_;
   const Scoped<Change*> nested(innermost_, &change);
   change.kept_previous = std::exchange(cell_, std::move(next));
   ++revision_;
-  trace(loop, [&] { return "state: " + change.current.text(); });
+  trace(controller.loop(), [&change] { return "state: " + change.current.text(); });
 
-  if (!concerned.empty()) rules.judge_handlers(concerned);
-  controller.tell_change(change);
-  const std::exception_ptr error = is_deferred ? nullptr : publish_all(controller);
-  if (revision_ != change.revision && rules.has_watchers()) {
-    // Later writes have asked everybody but their writers, so without memory this can be left out.
-    isolate(loop, [&] { concerned = rules.concerned_by(*cell_, writer); });
-  }
-  if (!concerned.empty()) rules.enforce(concerned);
-  while (ChangeWait* wait = waits_.pop_front()) wait->complete();
-  if (error) std::rethrow_exception(error);
+  if (SOLO_RARELY(!concerned.empty())) rules.judge_handlers(concerned);
+  if (controller.hears_changes()) controller.tell_change(change);
+  std::exception_ptr error;
+  if (!is_deferred) publish_all(controller, error);
+  if (SOLO_RARELY(revision_ != change.revision)) rules.find_concerned_again(writer, concerned);
+  if (SOLO_RARELY(!concerned.empty())) rules.enforce(concerned);
+  if (SOLO_RARELY(!waits_.empty())) end_waits();
+  if (SOLO_RARELY(error)) std::rethrow_exception(error);
 }
 
-inline std::exception_ptr StateStore::publish_all(ControllerCore& controller) noexcept {
-  std::exception_ptr first_error;
+[[gnu::noinline]] StateStore::Change& StateStore::defer(const Change& change) {
+  return *new Change{change,
+                     {},
+                     {},
+                     Ref<const StateCell>(Access::core(change.AnyTransition::previous)),
+                     Ref<const StateCell>(Access::core(change.current)),
+                     true};
+}
+
+void StateStore::publish_all(ControllerCore& controller, std::exception_ptr& first_error) noexcept {
   while (Change* change = unpublished_.pop_front()) {
     being_published_ = change;
     try {
       controller.publish(*change);
     } catch (...) {
-      if (first_error) {
-        controller.loop().report_uncaught(Failed(std::current_exception()));
-      } else {
-        first_error = std::current_exception();
-      }
+      keep_or_report(controller.loop(), first_error);
     }
     being_published_ = nullptr;
-    if (change->is_deferred) delete change;
+    if (SOLO_RARELY(change->is_deferred)) discard(change);
   }
-  return first_error;
 }
 
-void StateStore::note_read(const JobCore& job) {
+[[gnu::noinline]] void StateStore::discard(const Change* deferred) noexcept { delete deferred; }
+
+[[gnu::noinline]] void StateStore::end_waits() noexcept {
+  while (ChangeWait* wait = waits_.pop_front()) wait->complete();
+}
+
+[[gnu::noinline]] void StateStore::note_read(const JobCore& job) {
   if (job.is_finished()) return;
   if (!reads_) reads_ = std::make_unique<Reads>();
   reads_->by_root[&root_above(job)] = revision_;
 }
 
-void StateStore::trace_write(LoopCore& loop, const JobCore* writer,
-                             const StateCell& next) noexcept {
+[[gnu::noinline]] void StateStore::trace_write(LoopCore& loop, const JobCore* writer,
+                                               const StateCell& next) noexcept {
   const std::string text = AnyState(next).text();
   if (writer == nullptr) return trace(loop, [&] { return "external_set_state: " + text; });
   trace(loop, [&] {
@@ -124,24 +143,20 @@ const StateCell& read_state(JobCore& job, const WorkingType* type) {
 
 void require_can_write(Scope& lane, const JobCore* job) {
   const ControllerCore& controller = as_lane(lane).controller();
-  if (job != nullptr && job->phase >= Phase::cleanup) [[unlikely]] {
-    if (job->is_finished()) job->require_before_cleanup("emit");
-    throw StateError("ctx.emit was called during the cleanup of " + job->name() +
-                     ": if_failed and if_cancelled give the state to leave behind");
-  }
+  if (job != nullptr && job->phase >= Phase::cleanup) throw_too_late(*job);
   if (controller.rules.is_asking_keep_while()) [[unlikely]] {
     throw_state_error("the state was written from inside keep_while, which must only read it");
   }
-  if (job != nullptr && job->outcome.is_cancelled()) throw Cancelled(*job->cancellation());
+  if (job != nullptr && job->outcome.is_cancelled()) job->throw_cancellation();
   if (controller.stage() == Stage::finished) [[unlikely]] {
     throw_state_error("the state was written after the controller had finished closing");
   }
 }
 
-void write_state(Scope& lane, JobCore* job, Ref<StateCell> next) {
+void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next) {
   ControllerCore& controller = as_lane(lane).controller();
   controller.state.write(controller, job, std::move(next));
-  if (job != nullptr && job->outcome.is_cancelled()) throw Cancelled(*job->cancellation());
+  if (job != nullptr && job->outcome.is_cancelled()) job->throw_cancellation();
 }
 
 StateCell& borrow_state(Scope& lane) { return as_lane(lane).controller().state.borrow(); }

@@ -28,7 +28,7 @@ class StateStore : Pinned {
 
   /// It changes nothing unless it has the memory for all that follows. It throws what `publish`
   /// does.
-  void write(ControllerCore& controller, JobCore* writer, Ref<StateCell> next);
+  void write(ControllerCore& controller, JobCore* writer, Ref<StateCell>&& next);
   /// The change that `publish` has been given, while it runs.
   const AnyTransition* being_published() const noexcept { return being_published_; }
   void wait_for_change(ChangeWait& wait) noexcept { waits_.push_back(wait); }
@@ -36,7 +36,7 @@ class StateStore : Pinned {
   /// For the debug trace's line about a job that writes over what it has not seen.
   void note_read(const JobCore& job);
   void forget_reads(const JobCore& root) noexcept {
-    if (reads_) reads_->by_root.erase(&root);
+    if (SOLO_RARELY(reads_)) reads_->forget(root);
   }
 
  private:
@@ -49,11 +49,15 @@ class StateStore : Pinned {
     bool is_deferred = false;
   };
   struct Reads {
+    [[gnu::noinline]] void forget(const JobCore& root) noexcept { by_root.erase(&root); }
     std::unordered_map<const JobCore*, std::uint64_t> by_root;
     std::uint64_t last_write_by_job = 0;
   };
 
-  std::exception_ptr publish_all(ControllerCore& controller) noexcept;
+  static Change& defer(const Change& change);
+  static void discard(const Change* deferred) noexcept;
+  void publish_all(ControllerCore& controller, std::exception_ptr& first_error) noexcept;
+  void end_waits() noexcept;
   void trace_write(LoopCore& loop, const JobCore* writer, const StateCell& next) noexcept;
 
   Ref<StateCell> cell_;

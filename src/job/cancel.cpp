@@ -25,7 +25,7 @@ const char* wording_of(Verdict verdict) {
   }
 }
 
-void hold(Extras& extras, const Cancelled& request) {
+[[gnu::noinline]] void hold(Extras& extras, const Cancelled& request) {
   const bool is_expiry = !extras.deadline.is_armed() && request.is<TimeoutCancelReason>();
   if (!extras.held) {
     extras.held.reset(new HeldRequests{{}, request, std::nullopt, is_expiry});
@@ -55,7 +55,7 @@ Verdict JobCore::decide(const Cancelled& request, Force force) noexcept {
   if (verdict == Verdict::accepted) mark_cancelled(request);
   if (verdict == Verdict::before_start) outcome.cancelled_ = with_started(request, false);
   if (verdict != Verdict::ignored) {
-    trace(*loop, [&] {
+    trace(*loop, [this, &request, verdict] {
       return "cancel " + name() + " with " + text_of(request) + ": " + wording_of(verdict);
     });
   }
@@ -63,7 +63,7 @@ Verdict JobCore::decide(const Cancelled& request, Force force) noexcept {
 }
 
 void JobCore::mark_cancelled(const Cancelled& cancellation) noexcept {
-  outcome.cancelled_ = has_started ? cancellation : with_started(cancellation, false);
+  outcome.cancelled_ = has_started() ? cancellation : with_started(cancellation, false);
   stopping = phase == Phase::body;
   if (extras != nullptr) extras->held.reset();
   Busy::enter(*this);
@@ -100,7 +100,7 @@ Verdict Cascade::ask(JobCore& job, const Cancelled& request, Force force) noexce
 
 // Depth first with no recursion: a job that has accepted is busy, so it and its place among its
 // siblings stay as they are until it has been told.
-void Cascade::spread(JobCore& top) noexcept {
+[[gnu::flatten, gnu::noinline]] void Cascade::spread(JobCore& top) noexcept {
   JobCore* job = &top;
   JobCore* child = top.children.newest();
   std::optional<Cancelled> for_children;
@@ -136,7 +136,7 @@ JobCore* Cascade::tell(JobCore& job) noexcept {
   return job.older();
 }
 
-void Cascade::note_links(JobCore& job) noexcept {
+[[gnu::noinline]] void Cascade::note_links(JobCore& job) noexcept {
   const Extras& extras = *job.extras;
   const bool asks_source = job.kind == Kind::then && extras.source != nullptr &&
                            !extras.source->is_finished() && !extras.source->outcome.is_cancelled();

@@ -80,7 +80,7 @@ std::ostream& operator<<(std::ostream& out, const CancelReason& reason) {
 namespace detail {
 
 // A cause holds the cancellation before it, as deep as a tree or a chain goes.
-void CancelRecord::destroy() noexcept {
+[[gnu::noinline]] void CancelRecord::destroy() noexcept {
   static constinit thread_local CancelRecord* doomed = nullptr;
   static constinit thread_local bool destroying = false;
   next_doomed_ = std::exchange(doomed, this);
@@ -101,7 +101,7 @@ LastingCancellation::LastingCancellation(std::shared_ptr<const CancelReason> rea
                                          const std::string& description, std::source_location where)
     : parts_(facts_of(std::move(reason), description, where)) {}
 
-Cancelled with_started(const Cancelled& cancellation, bool started) noexcept {
+[[gnu::noinline]] Cancelled with_started(const Cancelled& cancellation, bool started) noexcept {
   const auto& record = Access::record(cancellation);
   if (record->started == started) return cancellation;
   if (!started && record->unstarted_twin != nullptr) {

@@ -10,7 +10,11 @@
 namespace solo::detail {
 namespace {
 
-void bequeath(const Extras& parent, JobCore& child) {
+[[gnu::noinline]] void push_value(JobCore& parent, ChildValue& value) {
+  parent.push_cleanup(Ref<Registration>(value.entry()), "run");
+}
+
+[[gnu::noinline]] void bequeath(const Extras& parent, JobCore& child) {
   const Extras* const own = child.extras;
   if (own == nullptr || !own->observer) child.set_observer(parent.observer);
   if (own == nullptr || !own->is_expected_error)
@@ -19,6 +23,8 @@ void bequeath(const Extras& parent, JobCore& child) {
 
 }  // namespace
 
+void JobCore::throw_cancellation() const { throw Cancelled(outcome.cancelled_); }
+
 void JobCore::throw_used() const {
   const char* const status = phase == Phase::queued ? " is in a queue"
                              : is_finished()        ? " has ended"
@@ -26,7 +32,7 @@ void JobCore::throw_used() const {
   throw StateError(name() + status + " already, and a job runs only once: make another");
 }
 
-void JobCore::move_to(Scope& home) noexcept {
+[[gnu::noinline]] void JobCore::move_to(Scope& home) noexcept {
   const bool changes_loop = loop != &home.loop();
   scope = Ref<Scope>(home);
   loop = &home.loop();
@@ -61,84 +67,78 @@ void JobCore::start_root(LoopCore* target) {
   start();
 }
 
+void JobCore::throw_cannot_parent() const {
+  throw StateError(phase != Phase::body ? name() + " cannot start a child, since its body has ended"
+                                        : "unattended work cannot start a child of " + name());
+}
+
+void JobCore::throw_foreign(const JobCore& child) const {
+  throw ArgumentError(
+      child.name() +
+      (scope->family() != nullptr
+           ? " was not made by this controller: make it with job(...) or ctx.child of this one"
+           : " belongs to a controller, and only a job of that controller can be its parent"));
+}
+
 void JobCore::require_can_parent() const {
-  if (phase != Phase::body) [[unlikely]] {
-    throw StateError(name() + " cannot start a child, since its body has ended");
-  }
-  if (extras != nullptr && extras->unattended_depth != 0) [[unlikely]] {
-    throw StateError("unattended work cannot start a child of " + name());
+  if (phase != Phase::body || (has_extras() && extras->unattended_depth != 0)) {
+    throw_cannot_parent();
   }
 }
 
 void JobCore::require_adoptable(const JobCore& child) const {
-  if (child.scope->family() != scope->family()) [[unlikely]] {
-    throw ArgumentError(
-        child.name() +
-        (scope->family() != nullptr
-             ? " was not made by this controller: make it with job(...) or ctx.child of this one"
-             : " belongs to a controller, and only a job of that controller can be its parent"));
-  }
+  if (SOLO_RARELY(child.scope != scope) && child.scope->family() != scope->family())
+    throw_foreign(child);
   child.require_unused();
 }
 
-void JobCore::adopt(JobCore& child) {
-  if (extras != nullptr) bequeath(*extras, child);
-  if (child.scope != scope) child.move_to(*scope);
-  child.engage(Phase::waiting);
-  child.parent = this;
-  child.level = level + 1;
-  child.lost_handlers = lost_handlers;
-  if (child.is_ruled && !outcome.is_cancelled()) {
+/// Asks the child's rules, and ends it unless it may start.
+[[gnu::noinline]] bool JobCore::admit(JobCore& child) {
+  if (!outcome.is_cancelled()) {
     std::optional<Cancelled> refusal;
     try {
       refusal = scope->vet(child);
     } catch (...) {
-      if (child.is_finished()) throw;
-      child.fail_unstarted(std::current_exception(), true);
+      if (!child.is_finished()) child.fail_unstarted(std::current_exception(), true);
       throw;
     }
     if (refusal) child.cancel(*refusal, Force::yes);
-    if (child.is_finished()) return;
+    if (child.is_finished()) return false;
   }
-  if (outcome.is_cancelled()) [[unlikely]] {
-    child.cancel(caused_by<ParentCancelReason>(outcome.cancelled_), Force::yes);
-    return;
-  }
+  if (!outcome.is_cancelled()) return true;
+  child.cancel(caused_by<ParentCancelReason>(outcome.cancelled_), Force::yes);
+  return false;
+}
+
+[[gnu::flatten]] void JobCore::adopt(JobCore& child) {
+  if (has_extras()) bequeath(*extras, child);
+  if (SOLO_RARELY(child.scope != scope)) child.move_to(*scope);
+  child.engage(Phase::waiting);
+  child.parent = this;
+  child.level = level + 1;
+  if (SOLO_RARELY(lost_handlers)) child.lost_handlers = true;
+  if ((child.is_ruled || outcome.is_cancelled()) && !admit(child)) return;
   children.push(child);
   child.start();
 }
 
-void JobCore::start_child(JobCore& child) {
+[[gnu::flatten]] void JobCore::start_child(JobCore& child) {
   require_can_parent();
   require_adoptable(child);
   const bool was_cancelled = outcome.is_cancelled();
   adopt(child);
-  if (was_cancelled) throw outcome.cancelled_;
+  if (was_cancelled) throw_cancellation();
 }
 
-void start_run(JobCore& parent, JobCore& child, ChildValue* value) {
+[[gnu::flatten]] void start_run(JobCore& parent, JobCore& child, ChildValue* value) {
   parent.require_can_parent();
   parent.require_adoptable(child);
   const bool was_cancelled = parent.outcome.is_cancelled();
-  if (value != nullptr) parent.push_cleanup(Ref<Registration>(value->entry()), "run");
+  if (SOLO_RARELY(value != nullptr)) push_value(parent, *value);
   child.observe();
   parent.adopt(child);
-  if (was_cancelled) throw *parent.cancellation();
+  if (was_cancelled) parent.throw_cancellation();
   child.is_promised = true;
-}
-
-void ChildWait::check_parent() noexcept {
-  try {
-    if (job_->outcome.is_done() && parent_->phase == Phase::body)
-      parent_->passes_checkpoint(fiber());
-  } catch (...) {
-    refusal_ = std::current_exception();
-  }
-}
-
-void ChildWait::forgo() noexcept {
-  if (!job_->is_finished()) return job_->unobserve();
-  if (job_->outcome.is_failed()) fiber().cover(error_to_throw());
 }
 
 }  // namespace solo::detail

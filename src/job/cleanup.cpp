@@ -187,7 +187,7 @@ void JobCore::end_loan(bool frames) noexcept {
     if (frames && --own.frame_loans == 0) destroy_frames(std::exchange(own.parked, nullptr));
     if (--own.loans != 0 || !job->awaits_loans_) return;
     frames = own.lender_keeps_frames;
-    std::exchange(job, std::exchange(own.lender, nullptr))->retire();
+    std::exchange(job, std::exchange(own.lender, nullptr))->retire_after_loans();
   }
 }
 

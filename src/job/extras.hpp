@@ -106,13 +106,11 @@ struct Extras : StackLink<Extras>, Pooled, Pinned {
 class JobCore::Busy : Pinned {
  public:
   explicit Busy(JobCore& job) noexcept : job_(job) { enter(job); }
-  ~Busy() { leave(job_); }
+  SOLO_INLINE ~Busy() { leave(job_); }
 
   static void enter(JobCore& job) noexcept { ++job.busy_; }
   static void leave(JobCore& job) noexcept {
-    if (--job.busy_ != 0 || !job.stalled_) return;
-    job.stalled_ = false;
-    job.loop->post(job);
+    if (--job.busy_ == 0 && SOLO_RARELY(job.stalled_)) job.resume_stalled();
   }
 
  private:

@@ -18,7 +18,7 @@ std::exception_ptr Fiber::unwind() noexcept {
   return error;
 }
 
-void Fiber::review_wait() noexcept {
+[[gnu::noinline]] void Fiber::review_wait() noexcept {
   if (loop->is_shut_down()) return cut_wait();
   if (wait->is_complete()) return loop->post(*this);
   interrupt();

@@ -32,18 +32,22 @@ void Extras::drop_registrations() noexcept {
   values.reset();
 }
 
-JobCore::~JobCore() { delete extras; }
+void JobCore::drop_rare_parts() noexcept {
+  delete std::exchange(extras, nullptr);
+  traits = nullptr;
+}
 
-Extras& JobCore::need_extras() {
+[[gnu::noinline]] Extras& JobCore::need_extras() {
   if (extras == nullptr) extras = new Extras(*this);
   return *extras;
 }
 
 void JobCore::destroy() noexcept {
-  if (is_finished()) [[likely]] {
-    delete this;
-    return;
-  }
+  if (SOLO_RARELY(!is_finished())) return destroy_unfinished();
+  delete this;
+}
+
+[[gnu::noinline]] void JobCore::destroy_unfinished() noexcept {
   if (extras != nullptr && !extras->followers.empty()) {
     // Nobody can start it any more, so those that follow it would wait for ever.
     const Ref<JobCore> self(this);
@@ -66,105 +70,145 @@ void JobCore::start_later() noexcept {
   loop->post(*this);
 }
 
-void JobCore::start() noexcept {
-  if (loop->is_shut_down()) [[unlikely]] {
-    return drop(lasting_cancellation<ShutdownCancelReason>());
-  }
-  phase = Phase::body;
-  has_started = true;
-  // Zero is no job's id.
-  if (++loop->last_job_id == 0) ++loop->last_job_id;
-  id = loop->last_job_id;
-  trace(*loop, [this] { return "start " + name(); });
-  if (extras != nullptr) {
-    arm_deadline();
-    if (const auto observer = extras->observer) {
-      isolate(*loop, [&] { observer->on_start(handle_of(*this)); });
-    }
-  }
-  scope->on_start(*this);
-  if (this_thread.nested_starts < max_nested_starts) [[likely]] {
-    ++this_thread.nested_starts;
-    begin_body();
-    --this_thread.nested_starts;
-    if (phase == Phase::body) return;
-  }
-  loop->post(*this);
+// The steps that every job takes are inlined into each other, and the rest are kept out of line.
+
+[[gnu::noinline]] void JobCore::fail_to_call() noexcept {
+  phase = Phase::children;
+  stopping = shielded = false;
+  fail(std::current_exception());
 }
 
-void JobCore::begin_body() noexcept {
+SOLO_INLINE void JobCore::take_returned() noexcept {
+  const Busy busy(*this);
+  if (!top->error) [[likely]] {
+    try {
+      take_result(*top);
+    } catch (...) {
+      top->error = std::current_exception();
+    }
+  }
+  state = State::idle;
+  Frame* const returned = std::exchange(top, nullptr);
+  if (!returned->error) [[likely]] {
+    return returned->handle.destroy();
+  }
+  const std::exception_ptr error = std::move(returned->error);
+  returned->handle.destroy();
+  fail(error);
+}
+
+SOLO_INLINE void JobCore::end_body() noexcept {
+  phase = Phase::children;
+  stopping = shielded = false;
+  if (state == State::returned) take_returned();
+  if (SOLO_RARELY(group != nullptr) && !outcome.is_done()) group->branch_failed(*this);
+}
+
+SOLO_INLINE void JobCore::begin_body() noexcept {
   state = State::running;
-  std::exception_ptr error;
   try {
     call_body();
   } catch (...) {
-    error = std::current_exception();
+    fail_to_call();
   }
   if (top == nullptr) {
     state = State::idle;
   } else {
     drive();
   }
-  if (state != State::suspended) end_body(error);
+  if (state != State::suspended) end_body();
 }
 
-void JobCore::end_body(std::exception_ptr& error) noexcept {
-  phase = Phase::children;
-  stopping = shielded = false;
-  if (state == State::returned) {
-    const Busy busy(*this);
-    error = std::move(top->error);
-    try {
-      if (!error) take_result(*top);
-    } catch (...) {
-      error = std::current_exception();
-    }
-    state = State::idle;
-    std::exchange(top, nullptr)->handle.destroy();
+[[gnu::noinline]] void JobCore::start_extras() noexcept {
+  arm_deadline();
+  if (const auto observer = extras->observer) {
+    isolate(*loop, [&] { observer->on_start(handle_of(*this)); });
   }
-  if (error) fail(error);
-  if (group != nullptr && !outcome.is_done()) group->branch_failed(*this);
+}
+
+void JobCore::start() noexcept {
+  if (begin()) loop->post(*this);
+}
+
+[[gnu::noinline]] bool JobCore::begin() noexcept {
+  if (loop->is_shut_down()) [[unlikely]] {
+    drop(lasting_cancellation<ShutdownCancelReason>());
+    return false;
+  }
+  phase = Phase::body;
+
+  // Zero is no job's id.
+  if (++loop->last_job_id == 0) ++loop->last_job_id;
+  id = loop->last_job_id;
+  trace(*loop, [this] { return "start " + name(); });
+  if (has_extras()) start_extras();
+  if (SOLO_RARELY(traits) || scope->hears_all()) scope->on_start(*this);
+  if (const std::uint32_t nested = loop->nested_starts; nested < max_nested_starts) [[likely]] {
+    loop->nested_starts = nested + 1;
+    begin_body();
+    loop->nested_starts = nested;
+    return phase != Phase::body;
+  }
+  return true;
+}
+
+SOLO_INLINE void JobCore::advance() noexcept {
+  if (SOLO_RARELY(!children.empty())) return;
+  if (!must_wind_down() || wind_down()) finish();
+}
+
+[[gnu::noinline]] void JobCore::go_on() noexcept {
+  if (state == State::idle && !loop->is_shut_down()) {
+    begin_body();
+  } else {
+    if (state == State::suspended) resume();
+    if (state != State::suspended) end_body();
+  }
+  if (phase != Phase::body) advance();
 }
 
 void JobCore::run() noexcept {
   if (busy_ != 0) [[unlikely]] {
     stalled_ = true;
-    return;
-  }
-  switch (phase) {
-    case Phase::waiting:
-      return kind == Kind::plain ? start() : follow_source();
-    case Phase::body:
-      if (state == State::idle && !loop->is_shut_down()) {
-        begin_body();
-      } else {
-        if (state == State::suspended) resume();
-        std::exception_ptr error;
-        if (state != State::suspended) end_body(error);
-      }
-      if (phase != Phase::body) advance();
-      return;
-    case Phase::finished:
-      return check_observed();
-    default:
-      return advance();
+  } else if (phase == Phase::body) {
+    go_on();
+  } else if (phase == Phase::waiting) {
+    kind == Kind::plain ? start() : follow_source();
+  } else if (phase == Phase::finished) {
+    check_observed();
+  } else {
+    advance();
   }
 }
 
-void JobCore::advance() noexcept {
-  if (!children.empty()) return;
-  if ((top == nullptr && extras == nullptr && group == nullptr) || wind_down()) finish();
+void JobCore::resume_stalled() noexcept {
+  stalled_ = false;
+  loop->post(*this);
+}
+
+bool JobCore::has_only_to_finish() const noexcept {
+  return phase == Phase::children && !must_wind_down() && !SOLO_RARELY(busy_ != 0) &&
+         !SOLO_RARELY(!children.empty());
+}
+
+bool JobCore::finish_for(const Fiber& waiter) noexcept {
+  if (!has_only_to_finish() || SOLO_RARELY(!waiters.empty())) return false;
+  if (SOLO_RARELY(!loop->is_only_ready(*this)) || !loop->can_save_turns(waiter)) return false;
+  loop->count_turns(2);
+  unlink();
+  finish();
+  return true;
 }
 
 /// Takes the steps between the children's end and the finish. Returns whether all are done.
-bool JobCore::wind_down() noexcept {
+[[gnu::noinline]] bool JobCore::wind_down() noexcept {
   const Busy busy(*this);
   if (phase == Phase::children) {
-    if (extras != nullptr) disarm_deadline();
+    if (has_extras()) disarm_deadline();
     state = State::idle;
     if (extras != nullptr && extras->frame_loans != 0) {
       extras->parked = std::exchange(top, nullptr);
-    } else {
+    } else if (top != nullptr) {
       destroy_frames(std::exchange(top, nullptr));
     }
     phase = Phase::first_barrier;
@@ -180,12 +224,12 @@ bool JobCore::wind_down() noexcept {
   return group->pass_second_barrier(*this);
 }
 
-void JobCore::drop(const Cancelled& cancellation) noexcept {
+[[gnu::noinline]] void JobCore::drop(const Cancelled& cancellation) noexcept {
   const Ref<LoopCore> home(loop);
   if (phase == Phase::created) engage(Phase::waiting);
   if (phase == Phase::queued) scope->withdraw(*this);
   if (!outcome.is_cancelled()) outcome.cancelled_ = with_started(cancellation, false);
-  if (extras != nullptr) leave_source();
+  if (has_extras()) leave_source();
   finish();
   home->flush_if_shut_down();
 }
@@ -206,63 +250,93 @@ void JobCore::fix_outcome() noexcept {
   }
 }
 
-void JobCore::finish() noexcept {
-  unlink_if_linked();
+SOLO_INLINE void JobCore::declare_finished() noexcept {
+  phase = Phase::finished;
+  if (SOLO_RARELY(loop->settings.debug) && kind != Kind::latch) {
+    trace(*loop, [this] { return "finish " + name() + ": " + outcome_text(); });
+  }
+  if (parent == nullptr || SOLO_RARELY(traits) || scope->hears_all()) scope->on_finish(*this);
+  if (has_extras()) tell_finished();
+  told_cancelled_ = told_finished_ = true;
+}
+
+SOLO_INLINE void JobCore::tell_waiters() noexcept {
+  if (SOLO_RARELY(!waiters.empty())) wake_waiters();
+  if (has_extras()) wake_followers();
+  if (outcome.is_failed()) schedule_check();
+  if (SOLO_RARELY(group != nullptr)) std::exchange(group, nullptr)->branch_finished(*this);
+}
+
+SOLO_INLINE void JobCore::leave_parent() noexcept {
+  JobCore* const former = std::exchange(parent, nullptr);
+  if (former == nullptr) return;
+  unstack();
+  if (former->phase == Phase::children && former->children.empty()) loop->post(*former);
+}
+
+SOLO_INLINE void JobCore::retire() noexcept {
+  is_retired_ = true;
+  if (has_extras()) extras->drop_registrations();
+  if (SOLO_RARELY(has_body_to_drop)) drop_body();
+  if (SOLO_RARELY(traits)) traits->drop_callbacks();
+  if (has_extras()) retire_extras();
+  scope->unpin();
+  release();
+}
+
+[[gnu::noinline]] void JobCore::finish() noexcept {
+  if (SOLO_RARELY(is_linked())) unlink();
+  if (has_extras() || outcome.is_cancelled()) {
+    fix_outcome_and_declare();
+  } else {
+    declare_finished();
+  }
+  tell_waiters();
+  if (has_extras() && extras->loans != 0) return await_loans();
+  leave_parent();
+  retire();
+}
+
+[[gnu::noinline]] void JobCore::fix_outcome_and_declare() noexcept {
   std::optional<Failed> covered;
-  if (extras != nullptr || outcome.is_cancelled()) {
+  {
     const Busy busy(*this);
     fix_outcome();
     if (outcome.is_cancelled() && outcome.is_failed()) covered = std::move(outcome.failed_);
     stalled_ = false;
   }
-  phase = Phase::finished;
-  if (kind != Kind::latch)
-    trace(*loop, [this] { return "finish " + name() + ": " + outcome_text(); });
-  scope->on_finish(*this);
-  if (extras != nullptr) tell_finished();
-  told_cancelled_ = told_finished_ = true;
+  declare_finished();
   if (covered) answer_failure(*covered);
-
-  if (!waiters.empty()) wake_waiters();
-  if (extras != nullptr) wake_followers();
-  if (outcome.is_failed()) schedule_check();
-  if (group != nullptr) std::exchange(group, nullptr)->branch_finished(*this);
-
-  const bool is_on_loan = extras != nullptr && extras->loans != 0;
-  if (JobCore* const former = std::exchange(parent, nullptr)) {
-    if (is_on_loan) {
-      extras->lender = former;
-      extras->lender_keeps_frames = extras->frame_loans != 0;
-      former->lend(extras->lender_keeps_frames);
-    }
-    unstack();
-    if (former->phase == Phase::children && former->children.empty()) loop->post(*former);
-  }
-  awaits_loans_ = is_on_loan;
-  if (!is_on_loan) retire();
 }
 
-void JobCore::wake_waiters() noexcept {
+[[gnu::noinline]] void JobCore::await_loans() noexcept {
+  if (parent != nullptr) {
+    extras->lender = parent;
+    extras->lender_keeps_frames = extras->frame_loans != 0;
+    parent->lend(extras->lender_keeps_frames);
+  }
+  leave_parent();
+  awaits_loans_ = true;
+}
+
+[[gnu::noinline]] void JobCore::wake_waiters() noexcept {
+  if (waiters.newest()->older() == nullptr) return waiters.pop()->job_finished();
   Stack<Waiter> oldest_first;
   waiters.pour_into(oldest_first);
   while (Waiter* waiter = oldest_first.pop()) waiter->job_finished();
 }
 
-void JobCore::retire() noexcept {
-  is_retired_ = true;
+void JobCore::retire_after_loans() noexcept {
   awaits_loans_ = false;
-  if (extras != nullptr) extras->drop_registrations();
-  drop_body();
-  if (traits) traits->drop_callbacks();
-  if (extras != nullptr) {
-    extras->is_expected_error = nullptr;
-    extras->rethrown.reset();
-    extras->finished_source = nullptr;
-    if (!is_linked()) extras->former_observer = std::exchange(extras->observer, nullptr);
-    if (const Ref<Scope> pinned = std::move(extras->pinned_scope)) pinned->unpin();
-  }
-  scope->unpin();
-  release();
+  retire();
+}
+
+[[gnu::noinline]] void JobCore::retire_extras() noexcept {
+  extras->is_expected_error = nullptr;
+  extras->rethrown.reset();
+  extras->finished_source = nullptr;
+  if (!is_linked()) extras->former_observer = std::exchange(extras->observer, nullptr);
+  if (const Ref<Scope> pinned = std::move(extras->pinned_scope)) pinned->unpin();
 }
 
 }  // namespace solo::detail

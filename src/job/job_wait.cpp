@@ -15,7 +15,7 @@ void require_same_loop(const JobCore& job, const LoopCore& loop) {
 
 }  // namespace
 
-void JobWait::vet_unfinished() {
+[[gnu::noinline]] void JobWait::vet_unfinished() {
   try {
     require_same_loop(*job_, loop());
     refuse_deadlock(fiber(), *job_);

@@ -66,7 +66,7 @@ void JobCore::tell(Stack<Registration>& callbacks, bool are_listeners) noexcept 
   }
 }
 
-void JobCore::tell_cancelled() noexcept {
+[[gnu::noinline]] void JobCore::tell_cancelled() noexcept {
   extras->stop_source.request_stop();
   tell(extras->on_cancel, false);
   told_cancelled_ = true;

@@ -51,11 +51,11 @@ void SideFiber::start() noexcept {
   step([this] {
     Task<> task = work();
     if (!task) return;
-    if (this_thread.nested_starts >= max_nested_starts) task = on_a_later_turn(std::move(task));
+    if (loop->nested_starts >= max_nested_starts) task = on_a_later_turn(std::move(task));
     push(*Access::core(task).release());
-    ++this_thread.nested_starts;
+    ++loop->nested_starts;
     drive();
-    --this_thread.nested_starts;
+    --loop->nested_starts;
   });
 }
 

@@ -69,7 +69,7 @@ const Cancelled& lasting_cancellation() noexcept {
 
 /// A cancellation with an `R` made from `cause`. With no memory for it, the cause is left out.
 template <class R, class Cause>
-Cancelled caused_by(const Cause& cause) noexcept {
+[[gnu::noinline]] Cancelled caused_by(const Cause& cause) noexcept {
   try {
     return Cancelled(R(cause));
   } catch (const std::bad_alloc&) {
@@ -102,15 +102,17 @@ void isolate(LoopCore& loop, F hook) noexcept {
   }
 }
 
+template <class F>
+[[gnu::noinline, gnu::cold]] void write_trace(LoopCore& loop, F make_line) noexcept {
+  isolate(loop, [&] { Callback<void(std::string_view)>(loop.settings.debug)(make_line()); });
+}
+
 /// Builds and writes a line of the debug trace, if there is a sink.
 template <class F>
 void trace(LoopCore& loop, F make_line) noexcept {
-  if (!loop.settings.debug) [[likely]] {
-    return;
+  if (loop.settings.debug) [[unlikely]] {
+    write_trace(loop, make_line);
   }
-  [&]() __attribute__((noinline, cold)) {
-    isolate(loop, [&] { Callback<void(std::string_view)>(loop.settings.debug)(make_line()); });
-  }();
 }
 
 /// The observer, or the member of a list of them, that answers for errors. It takes null.

@@ -114,11 +114,14 @@ Backlog LoopCore::backlog() const noexcept {
 }
 
 void LoopCore::run_ready(int& budget) noexcept {
-  for (; budget > 0; --budget) {
-    Work* work = ready_.pop_front();
-    if (work == nullptr) return;
+  for (turns_left_ = budget; turns_left_ > 0 && !ready_.empty();) {
+    Work* const work = ready_.pop_front();
+    running_ = work;
+    --turns_left_;
     work->run();
   }
+  running_ = nullptr;
+  budget = turns_left_;
 }
 
 void LoopCore::run_timers(int& budget) noexcept {
@@ -168,7 +171,7 @@ bool LoopCore::host_runs_here() const noexcept {
   return host_ != nullptr && host_->runs_here();
 }
 
-void LoopCore::require_host_thread() const {
+[[gnu::noinline]] void LoopCore::require_host_thread() const {
   const std::lock_guard lock(host_mutex_);
   if (host_ == nullptr ? owner_.load() == nullptr : host_->runs_here()) return;
   throw WrongThread(

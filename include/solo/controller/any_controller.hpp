@@ -17,6 +17,13 @@ namespace solo {
 
 namespace detail {
 class ControllerCore;
+
+/// The hooks that a controller's class may have overridden. The others need not be called.
+struct Overrides {
+  bool job_hooks;
+  bool on_change;
+  bool publish;
+};
 }  // namespace detail
 
 /// The first argument of every controller's constructor. Only `solo::make` has one to give.

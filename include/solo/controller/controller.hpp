@@ -12,6 +12,12 @@
 
 namespace solo {
 
+template <class C>
+class Owned;
+
+template <class C, class... Args>
+[[nodiscard]] Owned<C> make(Loop& loop, Args&&... args);
+
 /// Where a stream of states begins.
 enum class StartWith : std::uint8_t { next_change, current_state };
 
@@ -87,8 +93,25 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   virtual void publish(const Transition<S>& /*change*/) { call_listeners(); }
 
  private:
-  void tell_change(const AnyTransition& change) final { on_change(detail::typed<S>(change)); }
-  void publish_change(const AnyTransition& change) final { publish(detail::typed<S>(change)); }
+  template <class D, class... Args>
+  friend Owned<D> make(Loop& loop, Args&&... args);
+
+  /// A hook that `C` overrides is out of reach from here, or else a member of another class.
+  template <class C>
+  static constexpr detail::Overrides overrides_in() {
+    using JobHook = void (AnyController::*)(const AnyJob&);
+    using ChangeHook = void (Controller::*)(const Transition<S>&);
+    return {.job_hooks = !requires {requires std::same_as<decltype(&C::on_start), JobHook>;
+    requires std::same_as<decltype(&C::on_finish), JobHook>;
+  }
+  , .on_change = !requires { requires std::same_as<decltype(&C::on_change), ChangeHook>; },
+      .publish = !requires { requires std::same_as<decltype(&C::publish), ChangeHook>; }
 };
+}  // namespace solo
+
+void tell_change(const AnyTransition& change) final { on_change(detail::typed<S>(change)); }
+void publish_change(const AnyTransition& change) final { publish(detail::typed<S>(change)); }
+}
+;
 
 }  // namespace solo

@@ -4,13 +4,13 @@
 #include <typeinfo>
 #include <utility>
 
-#include "solo/controller/any_controller.hpp"
+#include "solo/controller/controller.hpp"
 
 namespace solo {
 
 namespace detail {
 
-Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type);
+Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type, Overrides overrides);
 /// Closes the controller, and has it deleted after its work. From any thread.
 void abandon_controller(Scope& core) noexcept;
 
@@ -77,7 +77,8 @@ template <class C, class... Args>
       requires(Init init) { new C(init, std::forward<Args>(args)...); },
       "the controller needs a public constructor that takes a solo::Init and then the "
       "arguments that solo::make was given after the loop");
-  const detail::Ref<detail::Scope> core = detail::make_controller_core(loop, typeid(C));
+  const detail::Ref<detail::Scope> core = detail::make_controller_core(
+      loop, typeid(C), Controller<typename C::state_type>::template overrides_in<C>());
   Owned<C> owned;
   owned.core_ = core.get();
   owned.controller_ = new C(detail::Access::make<Init>(core), std::forward<Args>(args)...);

@@ -104,7 +104,7 @@ class JobContext {
 
   /// Starts a child within the call, and gives its future. A cancelled job throws instead.
   template <detail::JobHandle X>
-  auto run(X&& child) const {
+  SOLO_INLINE auto run(X&& child) const {
     auto started = detail::child_of(std::forward<X>(child));
     start_run(core(), *started, nullptr);
     return detail::checked<X>(
@@ -219,7 +219,8 @@ class JobContext {
   template <template <class> class Handle, class Context, class F>
   auto make_child(ChildOptions* options, F&& body, Where where) const {
     auto made = detail::make_job<Handle, Context>(*core().scope, std::forward<F>(body), where);
-    detail::prepare_child(*core_, *detail::Access::core(made), options);
+    if (options != nullptr || core_->is_ruled)
+      detail::prepare_child(*core_, *detail::Access::core(made), options);
     return made;
   }
 

@@ -9,56 +9,86 @@
 
 namespace solo {
 
-template <class T>
-class Run;
-
 namespace detail {
 
 /// The wait of `ctx.run`: cancelling the parent does not shorten it, and its end is a checkpoint.
-class ChildWait : public JobWait {
+class ChildWait final : public JobWait {
  public:
   static constexpr bool starts_when_cancelled = true;
 
-  void vet() {
-    job_->is_promised = false;
-    if (&fiber() != job_->parent) JobWait::vet();
-  }
+  struct Request {
+    using wait_type = ChildWait;
+    JobCore& child;
+    JobCore& parent;
+    /// The child has just finished in this turn, which puts the waiter behind all that is ready.
+    bool has_just_finished;
+  };
+  explicit ChildWait(const Request& request) noexcept
+      : JobWait(Ref<JobCore>(request.child), Checkpoint()),
+        parent_(request.parent),
+        has_just_finished_(request.has_just_finished) {}
+
+  void vet();
+  bool start() noexcept;
+  /// What the `co_await` throws, if anything.
+  std::exception_ptr result() { return job_->outcome.is_done() ? refusal_ : error_to_throw(); }
 
   const char* what() const noexcept override { return "a child"; }
   void interrupt() noexcept override {}
   void sever() noexcept override { unstack(); }
-  bool proceed() noexcept override {
-    if (&fiber() != parent_.get() || parent_->is_ruled) check_parent();
-    return !must_stop();
-  }
+  bool proceed() noexcept override;
   void forgo() noexcept override;
 
- protected:
-  ChildWait(Ref<JobCore> child, Ref<JobCore> parent) noexcept
-      : JobWait(std::move(child), Checkpoint()), parent_(std::move(parent)) {}
-  ~ChildWait() = default;
-
-  void rethrow_unless_deliverable() const {
-    rethrow_unless_done();
-    if (refusal_) std::rethrow_exception(refusal_);
-  }
-
  private:
-  void check_parent() noexcept;
-
   Ref<JobCore> parent_;
   /// What the parent's checkpoint threw.
   std::exception_ptr refusal_;
+  bool has_just_finished_;
+};
+
+/// Awaits a child. One that has given its value by now needs no wait.
+class ChildAwaiter : public Suspends, Pinned {
+ public:
+  ChildAwaiter(Ref<JobCore>&& child, JobCore* parent, Fiber& fiber) : child_(std::move(child)) {
+    is_ready_ = begin(parent, fiber);
+  }
+
+  SOLO_INLINE ~ChildAwaiter() {
+    if (has_wait_) drop_wait();
+  }
+
+  bool await_ready() const noexcept { return is_ready_; }
+
+ protected:
+  /// The throw is in the waiting frame, since each frame more to unwind is dear.
+  SOLO_INLINE void end() {
+    if (!has_wait_) return;
+    if (std::exception_ptr error = end_wait()) std::rethrow_exception(std::move(error));
+  }
+
+  Ref<JobCore> child_;
+
+ private:
+  bool begin(JobCore* parent, Fiber& fiber);
+  bool begin_wait(JobCore& parent, Fiber& fiber, bool has_just_finished);
+  std::exception_ptr end_wait();
+  void drop_wait() noexcept;
+
+  union {
+    WaitAwaiter<ChildWait> wait_;
+  };
+  bool has_wait_ = false;
+  bool is_ready_;
 };
 
 template <class T>
-class RunWait final : public ChildWait {
+class RunAwaiter final : public ChildAwaiter {
  public:
-  explicit RunWait(Run<T> run) : ChildWait(job_of(std::move(run)), std::move(run.parent_)) {}
+  using ChildAwaiter::ChildAwaiter;
 
-  T result() {
-    rethrow_unless_deliverable();
-    return typed<T>().deliver();
+  SOLO_INLINE T await_resume() {
+    end();
+    return static_cast<TypedJob<T>&>(*child_).deliver();
   }
 };
 
@@ -107,17 +137,24 @@ Task<> drive_released_run(JobCore& parent, ChildValue& value);
 /// once the child has fully ended. If the child fails while nobody has awaited this, the error goes
 /// to the uncaught handler, unless `ignore` was called.
 template <class T>
-class [[nodiscard]] Run : public detail::JobFuture<detail::RunWait<T>> {
+class [[nodiscard]] Run {
  public:
   /// Nobody need answer for the child's failure. Awaiting still throws it.
   void ignore() const { detail::job_of(*this)->is_promised = false; }
 
- protected:
-  friend struct detail::Access;
-  friend class detail::RunWait<T>;
-  Run(detail::Ref<detail::JobCore> child, detail::Ref<detail::JobCore> parent) noexcept
-      : detail::JobFuture<detail::RunWait<T>>(std::move(child)), parent_(std::move(parent)) {}
+  detail::RunAwaiter<T> awaiter_in(detail::Frame& frame) const& {
+    return {detail::job_of(*this), parent_.get(), *frame.fiber};
+  }
+  SOLO_INLINE detail::RunAwaiter<T> awaiter_in(detail::Frame& frame) && {
+    return {std::move(core_), parent_.get(), *frame.fiber};
+  }
 
+ private:
+  friend struct detail::Access;
+  Run(detail::Ref<detail::JobCore> child, detail::Ref<detail::JobCore> parent) noexcept
+      : core_(std::move(child)), parent_(std::move(parent)) {}
+
+  detail::Ref<detail::JobCore> core_;
   detail::Ref<detail::JobCore> parent_;
 };
 

@@ -33,7 +33,7 @@ class Returns : public Promise {
   /// A moved value that the job owns must not be released afterwards.
   template <class U>
   bool hands_over(const U& value, bool is_result_type) noexcept {
-    return fiber->owns_values &&
+    return SOLO_RARELY(fiber->owns_values) &&
            fiber->hand_over(*this, std::addressof(value), typeid(U), is_result_type);
   }
 
@@ -77,25 +77,24 @@ class OwnedFrame {
   Frame* frame_ = nullptr;
 };
 
-/// Calls a task on the awaiting frame's fiber.
+/// Calls a task on the awaiting frame's fiber, within its constructor.
 class Call : public Suspends {
  public:
-  Call(OwnedFrame callee, Frame& caller) noexcept
-      : unstarted_(std::move(callee)), frame_(&caller) {}
-
- protected:
-  bool enter(bool stops_if_cancelled) {
-    if (!unstarted_) throw_state_error("this Task is empty, or has been awaited already");
-    Frame& caller = *frame_;
+  SOLO_INLINE Call(OwnedFrame& task, Frame& caller, bool stops_if_cancelled)
+      : callee_(task.release()) {
+    if (callee_ == nullptr) throw_state_error("this Task is empty, or has been awaited already");
     Fiber& fiber = *caller.fiber;
-    frame_ = unstarted_.release();
-    fiber.push(*frame_);
-    return stops_if_cancelled && fiber.must_stop() ? fiber.stop() : fiber.enter(caller);
+    fiber.push(*callee_);
+    has_returned_ = stops_if_cancelled && fiber.must_stop() ? fiber.stop() : fiber.enter(caller);
   }
 
-  OwnedFrame unstarted_;
-  /// The caller, and from `enter` on the callee.
-  Frame* frame_;
+  bool await_ready() const noexcept { return has_returned_; }
+
+ protected:
+  Frame* callee_;
+
+ private:
+  bool has_returned_;
 };
 
 template <class T>
@@ -103,11 +102,10 @@ class TaskAwaiter : public Call {
  public:
   using Call::Call;
 
-  bool await_ready() { return enter(true); }
-  T await_resume() {
-    const OwnedFrame callee(frame_);
-    if (frame_->error) std::rethrow_exception(frame_->error);
-    return static_cast<TaskPromise<T>*>(frame_)->result.take();
+  SOLO_INLINE T await_resume() {
+    const OwnedFrame returned(callee_);
+    if (SOLO_RARELY(callee_->error)) std::rethrow_exception(callee_->error);
+    return static_cast<TaskPromise<T>*>(callee_)->result.take();
   }
 };
 
@@ -126,9 +124,7 @@ class [[nodiscard]] Task {
   explicit operator bool() const noexcept { return static_cast<bool>(core_); }
 
   /// For `co_await`, which empties this task.
-  detail::TaskAwaiter<T> awaiter_in(detail::Frame& caller) noexcept {
-    return {std::move(core_), caller};
-  }
+  detail::TaskAwaiter<T> awaiter_in(detail::Frame& caller) { return {core_, caller, true}; }
 
  private:
   friend struct detail::Access;
@@ -151,13 +147,12 @@ class Settled {
 
   struct Awaiter : Call {
     using Call::Call;
-    bool await_ready() { return enter(false); }
     std::exception_ptr await_resume() noexcept {
-      const OwnedFrame callee(frame_);
-      return std::move(frame_->error);
+      const OwnedFrame returned(callee_);
+      return std::move(callee_->error);
     }
   };
-  Awaiter awaiter_in(Frame& caller) noexcept { return {std::move(Access::core(task_)), caller}; }
+  Awaiter awaiter_in(Frame& caller) { return {Access::core(task_), caller, false}; }
 
  private:
   Task<> task_;

@@ -15,7 +15,7 @@ namespace solo::detail {
 const StateCell& read_state(JobCore& job, const WorkingType* type);
 /// Throws unless the writer may write now.
 void require_can_write(Scope& lane, const JobCore* job);
-void write_state(Scope& lane, JobCore* job, Ref<StateCell> next);
+void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next);
 /// The present state, for a change in place. A state error if anybody else can see it.
 StateCell& borrow_state(Scope& lane);
 

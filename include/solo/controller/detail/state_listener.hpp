@@ -15,7 +15,7 @@ class StateListeners;
 /// Something that hears a controller's changes. While it is subscribed the controller owns a count.
 class StateListener : public Counted, public ListLink<StateListener>, Message {
  public:
-  /// They hear each change in this order.
+  /// The plain ones hear each change first.
   enum class Rank : std::uint8_t { plain, change, stream };
 
   explicit StateListener(Rank its_rank) noexcept : rank(its_rank) {}

@@ -104,6 +104,7 @@ class BodyJob final : public TypedJob<BodyResult<F, Context>> {
   BodyJob(Scope& home, std::source_location made_at, G&& body)
       : TypedJob<T>(home, made_at), body_(std::forward<G>(body)) {
     this->is_ruled = Context::has_rules;
+    this->has_body_to_drop = !std::is_trivially_destructible_v<F>;
   }
   ~BodyJob() override {
     if (!this->is_retired()) drop_body();

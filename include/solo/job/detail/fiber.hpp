@@ -86,7 +86,7 @@ class Fiber : public Work {
   /// Takes an error that the frames will never see.
   virtual void cover(std::exception_ptr error) noexcept = 0;
 
-  bool must_stop() const noexcept { return stopping && !shielded; }
+  bool must_stop() const noexcept { return SOLO_RARELY(stopping) && !shielded; }
   /// The frames will not be resumed. Returns false, for `await_ready`.
   bool stop() noexcept {
     state = State::stopped;
@@ -101,19 +101,19 @@ class Fiber : public Work {
   }
   /// Runs the frame just pushed. Returns whether it is back in `caller` already.
   bool enter(const Frame& caller) noexcept {
-    if (this_thread.nested_tasks >= max_nested_tasks) return false;
-    ++this_thread.nested_tasks;
+    const std::uint32_t nested = this_thread.nested_tasks;
+    if (SOLO_RARELY(nested >= max_nested_tasks)) return false;
+    this_thread.nested_tasks = nested + 1;
     top->handle.resume();
-    --this_thread.nested_tasks;
+    this_thread.nested_tasks = nested;
     return top == &caller;
   }
 
-  void suspend(Wait& started) noexcept {
+  SOLO_INLINE void suspend(Wait& started) noexcept {
     state = State::suspended;
     wait = &started;
-    if (stopping || started.is_complete() || loop->is_shut_down()) [[unlikely]] {
-      review_wait();
-    }
+    if (SOLO_RARELY(stopping) || SOLO_RARELY(loop->is_shut_down())) return review_wait();
+    if (started.is_complete()) loop->post(*this);
   }
   /// Tells the present wait of the cancellation, if it heeds it.
   void interrupt() noexcept;
@@ -147,7 +147,7 @@ class Fiber : public Work {
     do {
       Frame* const frame = top;
       frame->handle.resume();
-      if (top == nullptr) {
+      if (top == nullptr) [[likely]] {
         top = frame;
         state = State::returned;
       }
@@ -177,7 +177,7 @@ inline void Wait::complete() noexcept {
 }
 
 inline bool Wait::must_stop() const noexcept {
-  return fiber_->stopping && (is_checkpoint_ || !fiber_->shielded);
+  return SOLO_RARELY(fiber_->stopping) && (is_checkpoint_ || !fiber_->shielded);
 }
 
 inline LoopCore& Wait::loop() const noexcept { return *fiber_->loop; }

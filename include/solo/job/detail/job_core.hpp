@@ -51,13 +51,18 @@ enum class Force : bool { no, yes };
 /// Throws unless the two options go together.
 void check_limits(bool is_cancellable, const Timeout& timeout);
 
+/// A base, so that it lies in the padding at the end of `Fiber`.
+struct OwnerCount {
+  std::uint32_t refs_ = 1;
+};
+
 /// A job without its types. It is one allocation with its body and its outcome; what few jobs need
 /// is in `Traits` and `Extras`. From the moment it leaves `created` until all its work has ended,
 /// it owns a count of itself and a pin of its scope.
-class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
+class JobCore : public Fiber, OwnerCount, public StackLink<JobCore>, public Pooled, Pinned {
  public:
   void retain() noexcept { ++refs_; }
-  void release() noexcept {
+  SOLO_INLINE void release() noexcept {
     if (--refs_ == 0) destroy();
   }
   bool is_unique() const noexcept { return refs_ == 1; }
@@ -76,7 +81,15 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   }
   /// Starts a job that has been engaged and given its place in the tree.
   void start() noexcept;
+  /// The same, but it returns whether the job needs a turn, and leaves posting it to the caller.
+  bool begin() noexcept;
+  /// Whether all that its next turn would do is `finish`.
+  bool has_only_to_finish() const noexcept;
+  void finish() noexcept;
   void start_later() noexcept;
+  /// For a parent that is about to wait for this job: if only its finish is left and that is the
+  /// loop's next turn, it takes that turn here. Returns whether it did.
+  bool finish_for(const Fiber& waiter) noexcept;
   /// Starts a deferred job as a root, on `target` if there is one.
   void start_root(LoopCore* target);
   /// Ends a job that has not started.
@@ -111,6 +124,7 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   const Cancelled* held_cancellation() const noexcept;
   void open_section() noexcept { ++sections; }
   void close_section() noexcept;
+  [[noreturn, gnu::noinline]] void throw_cancellation() const;
   /// Throws the job's cancellation, or the one that its rules give.
   void check();
   /// The same for `ctx.check`, which is refused during cleanup.
@@ -156,6 +170,7 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
 
   // Looking at it.
 
+  bool has_started() const noexcept { return id != 0; }
   bool is_finished() const noexcept { return phase == Phase::finished; }
   bool is_running() const noexcept { return phase >= Phase::body && phase != Phase::finished; }
   bool is_at_barrier() const noexcept {
@@ -169,15 +184,12 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   virtual const std::type_info& result_type() const noexcept = 0;
   /// The `context_tag` of the body's context type, which only the scope understands.
   virtual const void* context_tag() const noexcept { return nullptr; }
+  bool has_extras() const noexcept { return SOLO_RARELY(extras != nullptr); }
   Extras& need_extras();
 
   JobCore& job() noexcept final { return *this; }
   void cover(std::exception_ptr error) noexcept final;
 
- private:
-  std::uint32_t refs_ = 1;
-
- public:
   Ref<Scope> scope;
   JobCore* parent = nullptr;
   Stack<JobCore> children;
@@ -194,8 +206,11 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   /// The open `uncancellable` sections.
   std::uint16_t sections = 0;
   Phase phase = Phase::created;
-  Kind kind = Kind::plain;
 
+  // These and the private flags fill three bytes, since a spare bit would have to be preserved.
+  Kind kind : 5 = Kind::plain;
+  /// Its body has a destructor to run.
+  bool has_body_to_drop : 1 = false;
   bool cancellable : 1 = true;
   bool ignores_failure : 1 = false;
   /// Its scope has rules for it.
@@ -205,18 +220,20 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   /// For its scope: it is queued, and its start rules are running.
   bool is_being_vetted : 1 = false;
   bool is_shared_only : 1 = false;
-  bool has_started : 1 = false;
+
   /// It has a future from `ctx.run` that has been neither awaited nor ignored.
   bool is_promised : 1 = false;
   /// Its group has delivered its value.
   bool is_committed : 1 = false;
 
  protected:
-  JobCore(Scope& home, AnyOutcome& result, std::source_location made_at) noexcept
+  SOLO_INLINE JobCore(Scope& home, AnyOutcome& result, std::source_location made_at) noexcept
       : scope(home), outcome(result), where(made_at) {
     loop = &home.loop();
   }
-  virtual ~JobCore();
+  virtual ~JobCore() {
+    if (SOLO_RARELY(traits) || has_extras()) drop_rare_parts();
+  }
 
   /// Calls the body, and pushes its frame unless it has returned its value already.
   virtual void call_body() {}
@@ -226,7 +243,6 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   virtual void share_value_of(JobCore& /*source*/) {}
   virtual void drop_value() noexcept {}
 
-  void finish() noexcept;
   /// Its body has been dropped.
   bool is_retired() const noexcept { return is_retired_; }
 
@@ -239,17 +255,36 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
   static constexpr std::uint8_t max_observers = 255;
 
   void run() noexcept final;
-  void destroy() noexcept;
-  [[noreturn]] void throw_used() const;
+  [[gnu::noinline]] void destroy() noexcept;
+  void destroy_unfinished() noexcept;
+  [[noreturn, gnu::noinline]] void throw_used() const;
+  [[noreturn, gnu::noinline]] void throw_cannot_parent() const;
+  [[noreturn, gnu::noinline]] void throw_foreign(const JobCore& child) const;
+  bool admit(JobCore& child);
+  void drop_rare_parts() noexcept;
   void move_to(Scope& home) noexcept;
+  void start_extras() noexcept;
   void begin_body() noexcept;
-  /// `error` is what calling the body threw, if it did.
-  void end_body(std::exception_ptr& error) noexcept;
+  void fail_to_call() noexcept;
+  void take_returned() noexcept;
+  void end_body() noexcept;
+  void go_on() noexcept;
+  [[gnu::noinline]] void resume_stalled() noexcept;
   void advance() noexcept;
+  bool must_wind_down() const noexcept {
+    return SOLO_RARELY(top != nullptr) || has_extras() || SOLO_RARELY(group != nullptr);
+  }
   bool wind_down() noexcept;
   void fix_outcome() noexcept;
+  void declare_finished() noexcept;
+  void fix_outcome_and_declare() noexcept;
+  void await_loans() noexcept;
+  void tell_waiters() noexcept;
+  void leave_parent() noexcept;
+  void retire_extras() noexcept;
   void wake_waiters() noexcept;
   void retire() noexcept;
+  void retire_after_loans() noexcept;
 
   Verdict decide(const Cancelled& request, Force force) noexcept;
   /// It has not started, and its hooks are hearing of the failure that it will end with.
@@ -302,7 +337,8 @@ class JobCore : public Fiber, public StackLink<JobCore>, public Pooled, Pinned {
 template <class T>
 class TypedJob : public JobCore {
  public:
-  TypedJob(Scope& home, std::source_location made_at) noexcept : JobCore(home, result, made_at) {}
+  SOLO_INLINE TypedJob(Scope& home, std::source_location made_at) noexcept
+      : JobCore(home, result, made_at) {}
 
   /// The value for one reader, who holds a count: moved if nobody else can ever read it.
   T deliver() { return is_unique() ? std::move(result).value() : result.take(); }

@@ -52,7 +52,7 @@ class WaitAwaiter : public Suspends {
     wait_.attach(fiber);
   }
 
-  bool await_ready() {
+  SOLO_INLINE bool await_ready() {
     wait_.vet();
     if (W::starts_when_cancelled || !wait_.must_stop()) {
       if (wait_.start()) {
@@ -83,9 +83,9 @@ template <class X>
 concept Awaitable = FrameAware<X> || Adaptable<X> || StandardAwaitable<X>;
 
 template <Awaitable X>
-auto make_awaiter(X&& awaited, Frame& frame) {
+SOLO_INLINE auto make_awaiter(X&& awaited, Frame& frame) {
   if constexpr (FrameAware<X>) {
-    return awaited.awaiter_in(frame);
+    return std::forward<X>(awaited).awaiter_in(frame);
   } else if constexpr (!Adaptable<X>) {
     return WaitAwaiter<ForeignWait<X>>(std::forward<X>(awaited), *frame.fiber);
   } else if constexpr (FrameAware<Adapted<X>>) {
@@ -111,7 +111,8 @@ class Promise : public Frame {
   void unhandled_exception() noexcept { error = std::current_exception(); }
 
   template <class X>
-  auto await_transform(X&& awaited, std::source_location at = std::source_location::current()) {
+  SOLO_INLINE auto await_transform(X&& awaited,
+                                   std::source_location at = std::source_location::current()) {
     static_assert(Awaitable<X>,
                   "this cannot be awaited in a solo::Task; a type from Asio or Qt needs "
                   "<solo/asio.hpp> or <solo/qt.hpp>");

@@ -66,6 +66,8 @@ class Scope : public Counted, public Resident {
   /// False once what `describe` may have captured is gone.
   virtual bool may_describe() const noexcept { return true; }
 
+  /// Unless this holds, a job without traits starts untold, and finishes untold if it is a child.
+  bool hears_all() const noexcept { return has_job_hooks || SOLO_RARELY(loop_->settings.observer); }
   virtual void on_start(JobCore& /*job*/) noexcept {}
   /// The outcome is fixed, and nobody has been told.
   virtual void on_finish(JobCore& job) noexcept;
@@ -79,6 +81,7 @@ class Scope : public Counted, public Resident {
 
   /// The jobs here that have no parent and are under way, but for those in a queue.
   Stack<JobCore> roots;
+  bool has_job_hooks = false;
 
  protected:
   virtual void on_unpinned() noexcept {}
@@ -86,9 +89,9 @@ class Scope : public Counted, public Resident {
   void abort_all(const Cancelled& cancellation) noexcept;
 
  private:
+  std::uint32_t pins_ = 0;
   Ref<LoopCore> loop_;
   const void* family_;
-  std::size_t pins_ = 0;
 };
 
 }  // namespace solo::detail

@@ -30,6 +30,9 @@ class List : Pinned {
   using Link = ListLink<Tag>;
 
   bool empty() const noexcept { return ends_.next == &ends_; }
+  bool holds_only(const Link& member) const noexcept {
+    return ends_.next == &member && ends_.previous == &member;
+  }
   T* front() const noexcept { return item(ends_.next); }
   T* back() const noexcept { return item(ends_.previous); }
   T* after(const T& member) const noexcept { return item(static_cast<const Link&>(member).next); }
@@ -39,6 +42,11 @@ class List : Pinned {
 
   void push_back(T& member) noexcept { insert(member, *ends_.previous, ends_); }
   void push_front(T& member) noexcept { insert(member, ends_, *ends_.next); }
+  /// At the front if `member` is null.
+  void insert_after(T* member, T& added) noexcept {
+    Link& previous = member != nullptr ? static_cast<Link&>(*member) : ends_;
+    insert(added, previous, *previous.next);
+  }
   T* pop_front() noexcept {
     Link* first = ends_.next;
     if (first == &ends_) return nullptr;

@@ -38,9 +38,8 @@ class Probe;
 struct ThreadState {
   /// The loop that is running a batch on this thread.
   LoopCore* loop = nullptr;
-  /// How many tasks, and how many jobs, are running inside the call that started them.
+  /// How many tasks are running inside the `co_await` that started them.
   std::uint32_t nested_tasks = 0;
-  std::uint32_t nested_starts = 0;
 };
 
 /// Its address also serves as the thread's identity.
@@ -124,11 +123,19 @@ class LoopCore : Pinned {
 
   /// Runs `work` on a later turn, unless it is already waiting for one.
   void post(Work& work) noexcept {
-    if (work.is_linked()) return;
+    if (SOLO_RARELY(work.is_linked())) return;
     ready_.push_back(work);
     signal();
   }
   bool has_ready_work() const noexcept { return !ready_.empty(); }
+  /// Whether `work` is having its turn, with two more left in the batch. As its turn ends, it may
+  /// then do in place what the next turns would do, if it counts them.
+  bool can_save_turns(const Work& work) const noexcept {
+    return !SOLO_RARELY(running_ != &work) && !SOLO_RARELY(turns_left_ < 2) &&
+           !SOLO_RARELY(probe != nullptr);
+  }
+  void count_turns(int saved) noexcept { turns_left_ -= saved; }
+  bool is_only_ready(const Work& work) const noexcept { return ready_.holds_only(work); }
 
   TimePoint now() const noexcept;
   /// Arms the timer, or moves it if it is armed.
@@ -181,6 +188,8 @@ class LoopCore : Pinned {
   Resident* plain_scope = nullptr;
   Probe* probe = nullptr;
   std::uint32_t last_job_id = 0;
+  /// How many jobs are running inside the call that started them.
+  std::uint32_t nested_starts = 0;
 
  private:
   void signal() noexcept {
@@ -188,17 +197,20 @@ class LoopCore : Pinned {
       wake_host();
     }
   }
-  void wake_host() noexcept;
+  [[gnu::noinline]] void wake_host() noexcept;
   bool host_runs_here() const noexcept;
   void require_host_thread() const;
   void let_go() noexcept;
-  void flush() noexcept;
+  [[gnu::noinline]] void flush() noexcept;
   void run_ready(int& budget) noexcept;
   void run_timers(int& budget) noexcept;
   void read_inbox(int& budget) noexcept;
   void take_inbox(Message* replacement) noexcept;
 
   List<Work> ready_;
+  /// Whose turn it is, and how many more the batch has.
+  const Work* running_ = nullptr;
+  int turns_left_ = 0;
   std::atomic<const ThreadState*> owner_ = &this_thread;
   std::uint32_t refs_ = 1;
   /// The host knows that it must look at the loop again.

@@ -5,10 +5,13 @@
 #include <new>
 #include <vector>
 
+#include "solo/loop/detail/hints.hpp"
+
 namespace solo::detail {
 
 inline constexpr std::size_t block_step = 16;
 inline constexpr std::size_t largest_block = 1024;
+inline constexpr std::size_t block_sizes = largest_block / block_step;
 
 struct FreeBlock {
   FreeBlock* next;
@@ -20,31 +23,33 @@ struct FreeList {
   std::size_t room = 0;
 };
 
-extern constinit thread_local std::array<FreeList, largest_block / block_step> free_lists;
+extern constinit thread_local std::array<FreeList, block_sizes> free_lists;
 
-/// Keeps a block for which its list had no room, or gives it back to the heap.
-void release_block(void* block, FreeList& list) noexcept;
+/// For a list that is empty, and for one that is full.
+[[gnu::noinline]] void* refill_and_allocate(std::size_t index);
+[[gnu::noinline]] void make_room_and_deallocate(void* block, std::size_t index) noexcept;
 
 /// Memory for jobs, frames and other small short-lived objects, recycled by size on each thread.
 /// A block may be freed on any thread. Nothing is recycled under a sanitizer.
-[[nodiscard]] inline void* allocate(std::size_t size) {
+[[nodiscard]] SOLO_INLINE void* allocate(std::size_t size) {
   if (size > largest_block) return ::operator new(size);
   const std::size_t index = (size - 1) / block_step;
   FreeList& list = free_lists[index];
   FreeBlock* block = list.head;
   if (block == nullptr) [[unlikely]] {
-    return ::operator new((index + 1) * block_step);
+    return refill_and_allocate(index);
   }
   list.head = block->next;
   ++list.room;
   return block;
 }
 
-inline void deallocate(void* block, std::size_t size) noexcept {
+SOLO_INLINE void deallocate(void* block, std::size_t size) noexcept {
   if (size > largest_block) return ::operator delete(block);
-  FreeList& list = free_lists[(size - 1) / block_step];
+  const std::size_t index = (size - 1) / block_step;
+  FreeList& list = free_lists[index];
   if (list.room == 0) [[unlikely]] {
-    return release_block(block, list);
+    return make_room_and_deallocate(block, index);
   }
   --list.room;
   list.head = ::new (block) FreeBlock{list.head};
@@ -53,7 +58,7 @@ inline void deallocate(void* block, std::size_t size) noexcept {
 /// A base that makes `new` and `delete` use the recycled blocks.
 struct Pooled {
   // NOLINTNEXTLINE(misc-new-delete-overloads,cert-dcl54-cpp): the sized delete is its match.
-  static void* operator new(std::size_t size) { return allocate(size); }
+  SOLO_INLINE static void* operator new(std::size_t size) { return allocate(size); }
   static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
   static void* operator new(std::size_t size, std::align_val_t alignment) {
     return ::operator new(size, alignment);

@@ -71,12 +71,12 @@ class Counted : public Pooled, Pinned {
 
   void retain() noexcept { ++refs_; }
   void release() noexcept {
-    if (--refs_ == 0) destroy();
+    if (SOLO_RARELY(--refs_ == 0)) destroy();
   }
   bool is_unique() const noexcept { return refs_ == 1; }
 
  private:
-  void destroy() noexcept;
+  [[gnu::noinline]] void destroy() noexcept;
 
   std::uint32_t refs_ = 1;
 };
