@@ -132,10 +132,13 @@ void ControllerCore::close(CloseMode mode) noexcept {
   if (stage_ >= entered) return;
   const Hold hold(*this);
   const Stage left = std::exchange(stage_, entered);
-  trace(loop(), [&] {
-    if (entered == Stage::draining) return "close: draining";
-    return left == Stage::draining ? "close: the drain gives way" : "close";
-  });
+  trace(
+      loop(),
+      [&] {
+        if (entered == Stage::draining) return "close: draining";
+        return left == Stage::draining ? "close: the drain gives way" : "close";
+      },
+      [this](Probe& probe) { probe.on_closing(*this); });
   if (entered == Stage::draining) return;
 
   const Cancelled& closed = lasting_cancellation<ClosedCancelReason>();
@@ -173,11 +176,15 @@ bool ControllerCore::is_any_lane_pinned() noexcept {
     listeners.drop_all();
     trace(loop(), [] { return "closed"; });
   }
+  tell_probes(loop(), [this](Probe& probe) {
+    if (!has_feeds()) probe.on_closed(*this);
+  });
   if (rare_ && rare_->closed && !rare_->closed->is_finished() && !has_feeds()) {
     rare_->closed->open();
   }
   if (is_abandoned_ && !is_any_lane_pinned()) {
     delete std::exchange(user_, nullptr);
+    tell_probes(loop(), [this](Probe& probe) { probe.on_delete(*this); });
     state.reset(nullptr);
     if (rare_) rare_->lanes.clear();
   }

@@ -144,10 +144,13 @@ inline void LaneCore::insert(JobCore& job, bool first) noexcept {
     if (terms->is_timed) terms->on_queued();
   }
   if (has_free_place()) controller_.wake();
-  trace(loop(), [this, &job, first] {
-    return "enqueue " + job.name() + (first ? " first" : "") +
-           (has_free_place() ? "" : behind_text(*roots.newest()));
-  });
+  trace(
+      loop(),
+      [this, &job, first] {
+        return "enqueue " + job.name() + (first ? " first" : "") +
+               (has_free_place() ? "" : behind_text(*roots.newest()));
+      },
+      [&job](Probe& probe) { probe.on_queued(job); });
 }
 
 void LaneCore::restart(JobCore& running) noexcept {

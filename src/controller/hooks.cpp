@@ -35,6 +35,7 @@ void ControllerCore::tell(void (Observer::*observer_hook)(const AnyController&, 
 }
 
 void ControllerCore::tell_created() noexcept {
+  tell_probes(loop(), [this](Probe& probe) { probe.on_create(*this); });
   tell_observer(loop(), [this](Observer& observer) { observer.on_create(*user_); });
 }
 

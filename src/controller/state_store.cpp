@@ -64,7 +64,9 @@ StateCell& StateStore::borrow() {
   const Scoped<Change*> nested(innermost_, &change);
   change.kept_previous = std::exchange(cell_, std::move(next));
   ++revision_;
-  trace(controller.loop(), [&change] { return "state: " + change.current.text(); });
+  trace(
+      controller.loop(), [&change] { return "state: " + change.current.text(); },
+      [&](Probe& probe) { probe.on_change(controller, change); });
 
   if (SOLO_RARELY(!concerned.empty())) rules.judge_handlers(concerned);
   if (controller.hears_changes()) controller.tell_change(change);

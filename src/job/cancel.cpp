@@ -55,9 +55,12 @@ Verdict JobCore::decide(const Cancelled& request, Force force) noexcept {
   if (verdict == Verdict::accepted) mark_cancelled(request);
   if (verdict == Verdict::before_start) outcome.cancelled_ = with_started(request, false);
   if (verdict != Verdict::ignored) {
-    trace(*loop, [this, &request, verdict] {
-      return "cancel " + name() + " with " + text_of(request) + ": " + wording_of(verdict);
-    });
+    trace(
+        *loop,
+        [this, &request, verdict] {
+          return "cancel " + name() + " with " + text_of(request) + ": " + wording_of(verdict);
+        },
+        [this, &request, verdict](Probe& probe) { probe.on_cancel(*this, request, verdict); });
   }
   return verdict;
 }
@@ -81,7 +84,9 @@ Verdict JobCore::cancel(const Cancelled& request, Force force) noexcept {
 void JobCore::cancel_from_body(const Cancelled& thrown) noexcept {
   if (outcome.is_cancelled()) return;
   mark_cancelled(escaped_from(thrown, *this));
-  trace(*loop, [this] { return name() + " let out " + text_of(outcome.cancelled_); });
+  trace(
+      *loop, [this] { return name() + " let out " + text_of(outcome.cancelled_); },
+      [this](Probe& probe) { probe.on_cancel(*this, outcome.cancelled_, Verdict::accepted); });
   Cascade cascade;
   cascade.spread(*this);
   cascade.follow_links();

@@ -76,8 +76,10 @@ bool JobCore::is_expected(const Failed& failure) noexcept {
 }
 
 void JobCore::tell_error(const Failed& failure, Answer answer) noexcept {
-  trace(*loop,
-        [&] { return "error in " + name() + ": " + failure.message() + "; " + fate_of(answer); });
+  trace(
+      *loop,
+      [&] { return "error in " + name() + ": " + failure.message() + "; " + fate_of(answer); },
+      [&](Probe& probe) { probe.on_error(*this, failure); });
   if (const auto observer = extras != nullptr ? extras->find_observer() : nullptr) {
     isolate(*loop, [&] { observer->on_error(handle_of(*this), failure, answer); });
   }
@@ -85,6 +87,7 @@ void JobCore::tell_error(const Failed& failure, Answer answer) noexcept {
 }
 
 void JobCore::log(const LogMessage& message) noexcept {
+  tell_probes(*loop, [&](Probe& probe) { probe.on_log(*this, message); });
   if (const auto observer = extras != nullptr ? extras->find_observer() : nullptr) {
     isolate(*loop, [&] { observer->on_log(handle_of(*this), message); });
   }

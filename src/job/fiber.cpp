@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "job/extras.hpp"
+#include "job/support.hpp"
 
 namespace solo::detail {
 
@@ -20,6 +21,7 @@ std::exception_ptr Fiber::unwind() noexcept {
 
 [[gnu::noinline]] void Fiber::review_wait() noexcept {
   if (loop->is_shut_down()) return cut_wait();
+  tell_probes(*loop, [this](Probe& probe) { probe.on_suspend(*this); });
   if (wait->is_complete()) return loop->post(*this);
   interrupt();
 }

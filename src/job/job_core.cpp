@@ -140,7 +140,8 @@ void JobCore::start() noexcept {
   // Zero is no job's id.
   if (++loop->last_job_id == 0) ++loop->last_job_id;
   id = loop->last_job_id;
-  trace(*loop, [this] { return "start " + name(); });
+  trace(
+      *loop, [this] { return "start " + name(); }, [this](Probe& probe) { probe.on_start(*this); });
   if (has_extras()) start_extras();
   if (SOLO_RARELY(traits) || scope->hears_all()) scope->on_start(*this);
   if (const std::uint32_t nested = loop->nested_starts; nested < max_nested_starts) [[likely]] {
@@ -252,8 +253,10 @@ void JobCore::fix_outcome() noexcept {
 
 SOLO_INLINE void JobCore::declare_finished() noexcept {
   phase = Phase::finished;
-  if (SOLO_RARELY(loop->settings.debug) && kind != Kind::latch) {
-    trace(*loop, [this] { return "finish " + name() + ": " + outcome_text(); });
+  if (loop->is_watched() && kind != Kind::latch) {
+    trace(
+        *loop, [this] { return "finish " + name() + ": " + outcome_text(); },
+        [this](Probe& probe) { probe.on_finish(*this); });
   }
   if (parent == nullptr || SOLO_RARELY(traits) || scope->hears_all()) scope->on_finish(*this);
   if (has_extras()) tell_finished();

@@ -42,6 +42,7 @@ void refuse_unstarted(const AnyJob& returned) {
 }
 
 void run_to_end(EventLoop& loop, JobCore& job, bool is_own) {
+  if (is_own) tell_probes(loop.core(), [&job](Probe& probe) { probe.on_driver(job); });
   try {
     if (!job.is_finished()) require_same_loop(job, loop.core());
     if (loop.run_until([&job] { return job.is_finished(); })) return;

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "loop/probe.hpp"
 #include "solo/job/cancelled.hpp"
 #include "solo/job/detail/job_core.hpp"
 
@@ -113,6 +114,27 @@ void trace(LoopCore& loop, F make_line) noexcept {
   if (loop.settings.debug) [[unlikely]] {
     write_trace(loop, make_line);
   }
+}
+
+template <class F>
+[[gnu::noinline, gnu::cold]] void call_probes(LoopCore& loop, F hook) noexcept {
+  for (Probe* probe = loop.probe; probe != nullptr; probe = probe->next()) {
+    isolate(loop, [&] { hook(*probe); });
+  }
+}
+
+/// Calls `hook` with each probe of the loop.
+template <class F>
+void tell_probes(LoopCore& loop, F hook) noexcept {
+  if (SOLO_RARELY(loop.probe != nullptr)) call_probes(loop, hook);
+}
+
+/// `trace` and `tell_probes` behind one test.
+template <class F, class Hook>
+void trace(LoopCore& loop, F make_line, Hook hook) noexcept {
+  if (!loop.is_watched()) return;
+  trace(loop, make_line);
+  call_probes(loop, hook);
 }
 
 /// The observer, or the member of a list of them, that answers for errors. It takes null.

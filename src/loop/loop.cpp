@@ -59,6 +59,9 @@ void Loop::set_observer(std::shared_ptr<Observer> observer) {
   settings().observer = std::move(observer);
 }
 
-void Loop::set_debug(Callback<void(std::string_view)> sink) { settings().debug = std::move(sink); }
+void Loop::set_debug(Callback<void(std::string_view)> sink) {
+  settings().debug = std::move(sink);
+  core_->review_watchers();
+}
 
 }  // namespace solo

@@ -4,6 +4,7 @@
 #include <exception>
 #include <utility>
 
+#include "loop/probe.hpp"
 #include "solo/loop/loop.hpp"
 
 namespace solo::detail {
@@ -34,6 +35,7 @@ Ref<LoopCore> LoopCore::make(Loop* host) {
   core->host_ = host;
   if (host == nullptr) {
     core->shut_down_ = core->signalled_ = true;
+    core->review_watchers();
     core->inbox_ = &closed_mark;
     core->bind_to_thread(false);
   }
@@ -88,13 +90,18 @@ Backlog LoopCore::run_batch() noexcept {
   signalled_ = true;
   ++batches_running_;
 
-  int budget = batch_size;
-  run_ready(budget);
-  read_inbox(budget);
-  run_timers(budget);
+  bool goes_on = true;
+  if (SOLO_RARELY(conductor != nullptr)) {
+    goes_on = conductor->run_batch();
+  } else {
+    int budget = batch_size;
+    run_ready(budget);
+    read_inbox(budget);
+    run_timers(budget);
+  }
 
   --batches_running_;
-  const Backlog left = backlog();
+  const Backlog left = goes_on ? backlog() : Backlog();
   signalled_ = left.ready;
   owner_.store(owner, std::memory_order_relaxed);
   this_thread.loop = outer;
@@ -196,6 +203,7 @@ void LoopCore::flush() noexcept {
 
 void LoopCore::shut_down() noexcept {
   if (std::exchange(shut_down_, true)) return;
+  review_watchers();
   if (batches_running_ != 0) {
     std::fputs("solo: a loop was destroyed by its own work; destroy it after it returns\n", stderr);
     std::terminate();
@@ -216,7 +224,11 @@ void LoopCore::shut_down() noexcept {
   discard_unread();
   flush();
   settings = {};
-  probe = nullptr;
+  while (Probe* const last = probe) {
+    last->detach();
+    last->on_loop_end();
+  }
+  review_watchers();
   bind_to_thread(was_bound);
 }
 

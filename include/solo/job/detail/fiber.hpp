@@ -112,7 +112,7 @@ class Fiber : public Work {
   SOLO_INLINE void suspend(Wait& started) noexcept {
     state = State::suspended;
     wait = &started;
-    if (SOLO_RARELY(stopping) || SOLO_RARELY(loop->is_shut_down())) return review_wait();
+    if (SOLO_RARELY(stopping) || loop->reviews_waits()) return review_wait();
     if (started.is_complete()) loop->post(*this);
   }
   /// Tells the present wait of the cancellation, if it heeds it.

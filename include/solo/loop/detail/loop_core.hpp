@@ -32,6 +32,7 @@ struct Backlog {
 
 namespace detail {
 
+class Conductor;
 class LoopCore;
 class Probe;
 
@@ -183,15 +184,29 @@ class LoopCore : Pinned {
 
   void report_uncaught(const Failed& failure) const noexcept;
 
+  /// Whether there is a debug sink or a probe.
+  bool is_watched() const noexcept { return SOLO_RARELY(is_watched_); }
+  /// Whether it is shut down or has a probe.
+  bool reviews_waits() const noexcept { return SOLO_RARELY(reviews_waits_); }
+  /// Brings those two up to date.
+  void review_watchers() noexcept {
+    is_watched_ = settings.debug || probe != nullptr;
+    reviews_waits_ = shut_down_ || probe != nullptr;
+  }
+
   LoopSettings settings;
   /// The job layer's home for jobs without a controller, made on first use.
   Resident* plain_scope = nullptr;
+  /// The newest of a chain.
   Probe* probe = nullptr;
+  Conductor* conductor = nullptr;
   std::uint32_t last_job_id = 0;
   /// How many jobs are running inside the call that started them.
   std::uint32_t nested_starts = 0;
 
  private:
+  friend class Conductor;
+
   void signal() noexcept {
     if (!signalled_) [[unlikely]] {
       wake_host();
@@ -217,6 +232,8 @@ class LoopCore : Pinned {
   bool signalled_ = false;
   bool shut_down_ = false;
   bool flushing_ = false;
+  bool is_watched_ = false;
+  bool reviews_waits_ = false;
   std::uint32_t batches_running_ = 0;
   Heap timers_;
   std::uint64_t timers_armed_ = 0;
