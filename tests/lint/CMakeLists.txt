@@ -1,0 +1,37 @@
+if(NOT TARGET solo-lint OR NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  return()
+endif()
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  solo_leave_out("the tests of the lints" "Python 3.9 or later")
+  return()
+endif()
+
+add_custom_target(tests-lint DEPENDS solo-lint)
+
+function(add_lint_test name checks path)
+  add_test(NAME lint.${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/expect.py
+    ${SOLO_CLANG_TIDY} $<TARGET_FILE:solo-lint> ${PROJECT_BINARY_DIR} ${checks} ${path})
+  set_tests_properties(lint.${name} PROPERTIES LABELS lint TIMEOUT 300)
+endfunction()
+
+# Never built: it gives the samples the compile commands with which clang-tidy reads them.
+add_library(lint_samples OBJECT EXCLUDE_FROM_ALL)
+target_link_libraries(lint_samples PRIVATE solo::solo)
+
+foreach(sample dangling_capture incomplete_key skipped_rollback stale_snapshot)
+  target_sources(lint_samples PRIVATE ${sample}.cpp)
+  string(REPLACE _ - check solo-${sample})
+  add_lint_test(${sample} ${check} ${CMAKE_CURRENT_SOURCE_DIR}/${sample}.cpp)
+endforeach()
+
+# An example whose dependencies are missing is not compiled, and is skipped.
+if(SOLO_BUILD_EXAMPLES)
+  file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/CMakeLists.txt)
+  foreach(list IN LISTS examples)
+    cmake_path(GET list PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    add_lint_test(examples.${name} solo-* ${folder})
+    set_tests_properties(lint.examples.${name} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endif()

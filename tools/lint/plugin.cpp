@@ -1,0 +1,27 @@
+// Registers the checks with the clang-tidy that loads this plugin. They live in headers because
+// Clang's own are slow to compile, and this way they are read once.
+#include <clang-tidy/ClangTidyModule.h>
+#include <clang-tidy/ClangTidyModuleRegistry.h>
+
+#include "dangling_capture.hpp"
+#include "incomplete_key.hpp"
+#include "skipped_rollback.hpp"
+#include "stale_snapshot.hpp"
+
+namespace solo::lint {
+namespace {
+
+class Module final : public tidy::ClangTidyModule {
+ public:
+  void addCheckFactories(tidy::ClangTidyCheckFactories& checks) override {
+    checks.registerCheck<DanglingCapture>("solo-dangling-capture");
+    checks.registerCheck<IncompleteKey>("solo-incomplete-key");
+    checks.registerCheck<SkippedRollback>("solo-skipped-rollback");
+    checks.registerCheck<StaleSnapshot>("solo-stale-snapshot");
+  }
+};
+
+const tidy::ClangTidyModuleRegistry::Add<Module> registration("solo", "Checks for users of solo.");
+
+}  // namespace
+}  // namespace solo::lint
