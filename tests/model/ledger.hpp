@@ -1,0 +1,91 @@
+// The properties that every program must have.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+
+#include "model/records.hpp"
+
+namespace model {
+
+/// How much the programs so far have done.
+struct Tally {
+  std::uint64_t done = 0;
+  std::uint64_t failed = 0;
+  std::uint64_t cancelled = 0;
+  std::uint64_t groups = 0;
+  std::uint64_t callbacks = 0;
+  std::uint64_t releases = 0;
+  std::uint64_t answers = 0;
+  std::uint64_t deadlocks = 0;
+  std::uint64_t reentries = 0;
+  std::uint64_t shutdowns = 0;
+};
+
+/// Keeps a program's records, and checks them as things happen, whenever the loop is at rest, and
+/// at the end. It learns of jobs only through their public handles.
+class Ledger {
+ public:
+  Ledger(Tally& totals, bool is_telling) : tally(totals), is_telling_(is_telling) {}
+
+  /// Prints a line of the program's story, if that was asked for.
+  [[gnu::format(printf, 2, 3)]] void tell(const char* format, ...) const;
+  /// `number` is that of the job or error concerned.
+  void require(bool holds, const char* property, int number = 0);
+  /// The first property that did not hold, or an empty string.
+  const std::string& violation() const { return violation_; }
+
+  JobRecord& add_job();
+  /// Null if the program has no handle of it.
+  JobRecord* find(const solo::AnyJob& job);
+  Fault make_fault(ErrorRecord::Origin origin, JobRecord* job);
+  Value make_value() { return {objects_alive, ++last_serial}; }
+
+  // Events.
+  void body_started(JobRecord& job, solo::TimePoint now);
+  void job_acted(const JobRecord& job);
+  void callback_called(CallbackRecord& callback);
+  void value_released(LeaseRecord& lease, const Value& value);
+  void handler_called(JobRecord& job, bool is_for_failure);
+  void finish_heard(const solo::AnyJob& job);
+  void error_answered(const solo::Failed& failure, const solo::AnyJob& job);
+
+  /// No work is ready and no timer is due.
+  void audit_at_rest(solo::TimePoint now);
+  /// All work is over.
+  void audit_at_end();
+
+  Tally& tally;
+  std::deque<ControllerRecord> controllers;
+  std::deque<LaneRecord> lanes;
+  std::deque<AccumulatorRecord> accumulators;
+  std::deque<JobRecord> jobs;
+  std::deque<CallbackRecord> callbacks;
+  std::deque<LeaseRecord> leases;
+  std::deque<ErrorRecord> errors;
+  /// Values, captures and frames.
+  int objects_alive = 0;
+  int last_serial = 0;
+  bool is_loop_destroyed = false;
+
+ private:
+  bool has_running_child(const JobRecord& job) const;
+  void check_root_start(const JobRecord& root);
+  void check_group_start(const JobRecord& group, solo::TimePoint now);
+  void check_cleanup_order(const CallbackRecord& cleanup);
+  void audit_running(const JobRecord& job, solo::TimePoint now);
+  void audit_queued(const JobRecord& job);
+  void audit(const JobRecord& job);
+  void audit(const CallbackRecord& callback);
+  void audit(const LeaseRecord& lease);
+  void audit(const ErrorRecord& error);
+
+  bool is_telling_;
+  std::string violation_;
+};
+
+/// The record of the `Fault` that this is, or null.
+ErrorRecord* error_in(const solo::Failed& failure);
+
+}  // namespace model

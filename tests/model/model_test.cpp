@@ -1,0 +1,124 @@
+// Runs a range of seeds. README.md lists the properties and the settings.
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+#include "model/program.hpp"
+
+// Null unless the program runs under a sanitizer.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
+extern "C" [[gnu::weak]] void __sanitizer_set_death_callback(void (*callback)());
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace model {
+namespace {
+
+constexpr std::uint64_t quick_slice = 2000;
+constexpr int most_failures = 10;
+constexpr unsigned seconds_until_hung = 60;
+
+/// How to replay the program that is running. It is ready for a signal handler to print.
+std::array<char, 100> replay_line{};
+
+void print_replay_line() {
+  [[maybe_unused]] const auto written =
+      ::write(STDERR_FILENO, replay_line.data(), std::strlen(replay_line.data()));
+}
+
+void print_seed_on_death() {
+  const auto die = [](int signal) {
+    print_replay_line();
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  };
+  std::signal(SIGABRT, die);
+  std::signal(SIGALRM, die);
+  if (&__sanitizer_set_death_callback != nullptr) {
+    __sanitizer_set_death_callback(&print_replay_line);
+  } else {
+    std::signal(SIGSEGV, die);
+  }
+}
+
+std::uint64_t setting(const char* name, std::uint64_t otherwise) {
+  const char* const text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : otherwise;
+}
+
+std::size_t bytes_in_use() {
+  const bool is_known = &__sanitizer_get_current_allocated_bytes != nullptr;
+  return is_known ? __sanitizer_get_current_allocated_bytes() : 0;
+}
+
+/// The first property that the program breaks, or an empty string.
+std::string run_program(std::uint64_t seed, Tally& tally, bool is_telling) {
+  Program program(seed, tally, is_telling);
+  try {
+    program.run();
+  } catch (...) {
+    // The program cannot be taken apart from the middle of a call.
+    std::fprintf(stderr, "%s\n", solo::Failed(std::current_exception()).message().c_str());
+    std::abort();
+  }
+  return program.ledger.violation();
+}
+
+std::string check_seed(std::uint64_t seed, Tally& tally, bool is_telling) {
+  std::size_t before = bytes_in_use();
+  std::string violation = run_program(seed, tally, is_telling);
+  if (!violation.empty() || bytes_in_use() <= before) return violation;
+  // What is made once for the whole process does not come back in a second run.
+  Tally repeated;
+  before = bytes_in_use();
+  run_program(seed, repeated, false);
+  return bytes_in_use() > before ? "all memory is freed" : "";
+}
+
+TEST(Model, random_programs_keep_every_property) {
+  const std::uint64_t first = setting("SOLO_MODEL_SEED", 1);
+  const std::uint64_t count = setting("SOLO_MODEL_COUNT", quick_slice);
+  print_seed_on_death();
+  Tally tally;
+  int failures = 0;
+  for (std::uint64_t seed = first; seed - first < count && failures < most_failures; ++seed) {
+    std::snprintf(replay_line.data(), replay_line.size(),
+                  "Replay with SOLO_MODEL_SEED=%llu SOLO_MODEL_COUNT=1\n",
+                  static_cast<unsigned long long>(seed));
+    alarm(seconds_until_hung);
+    const std::string violation = check_seed(seed, tally, count == 1);
+    if (violation.empty()) continue;
+    ++failures;
+    ADD_FAILURE() << "Broken: " << violation << ". " << replay_line.data();
+  }
+  alarm(0);
+  replay_line = {};
+
+  const std::pair<const char*, std::uint64_t> figures[] = {
+      {"jobs done", tally.done},
+      {"failed", tally.failed},
+      {"cancelled", tally.cancelled},
+      {"accumulator groups", tally.groups},
+      {"cleanups and callbacks", tally.callbacks},
+      {"releases", tally.releases},
+      {"answers", tally.answers},
+      {"deadlocks refused", tally.deadlocks},
+      {"calls from callbacks", tally.reentries},
+      {"loops destroyed midway", tally.shutdowns},
+  };
+  for (const auto& [name, figure] : figures) {
+    std::printf("%12llu %s\n", static_cast<unsigned long long>(figure), name);
+    if (count >= quick_slice && failures == 0) {
+      EXPECT_GT(figure, count / 50) << "The programs hardly reach this: " << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace model

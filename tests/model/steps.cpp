@@ -1,0 +1,411 @@
+// What bodies, actions and cleanups do: every kind of wait, child and registration.
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "model/program.hpp"
+
+namespace model {
+namespace {
+
+using solo::Task;
+
+/// After any wait but `uncancellable`.
+void went_on(const Actor& actor) {
+  if (actor.role != Role::body) return;
+  actor.program.ledger.require(!actor.ctx.job().is_cancelled(),
+                               "a cancelled body never continues past a wait", actor.job.id);
+}
+
+Task<> take_a_nap(const Actor& actor) {
+  const solo::Duration span = actor.program.dice.span();
+  const solo::TimePoint start = actor.program.now();
+  co_await solo::sleep(span);
+  went_on(actor);
+  actor.program.ledger.require(actor.program.now() == start + span, "a sleep lasts its span",
+                               actor.job.id);
+}
+
+Task<> yield_turn(const Actor& actor) {
+  co_await solo::yield();
+  went_on(actor);
+}
+
+Task<> wait_at_gate(const Actor& actor) {
+  support::Gate& gate = actor.program.gates.emplace_back();
+  if (actor.program.is_ending || actor.program.dice.one_in(5)) gate.open();
+  const Counter patient(actor.job.patience);
+  co_await gate;
+  went_on(actor);
+}
+
+Task<> call_library(const Actor& actor) {
+  actor.program.act();
+  co_return;
+}
+
+Task<> throw_error(const Actor& actor) {
+  if (actor.program.dice.one_in(5)) throw solo::Cancelled("given up");
+  throw actor.program.ledger.make_fault(ErrorRecord::Origin::body, &actor.job);
+  co_return;
+}
+
+Task<> touch_state(const Actor& actor) {
+  if (!actor.state || actor.program.dice.one_in(4)) {
+    actor.ctx.check();
+  } else if (actor.program.dice.one_in(2)) {
+    actor.state->emit(actor.program.next_state(actor.job.id));
+  } else {
+    actor.state->update([&actor](State& state) { state = actor.program.next_state(actor.job.id); });
+  }
+  actor.program.ledger.require(!actor.ctx.job().is_cancelled(),
+                               "a checkpoint throws in a cancelled job", actor.job.id);
+  co_return;
+}
+
+Task<> wait_for_state(const Actor& actor) {
+  Program& program = actor.program;
+  if (!actor.state) co_return;
+  const int wanted = program.dice.below(3);
+  const auto is_wanted = [&program, wanted](const State& state) {
+    return program.is_ending || stamp_of(state).serial % 3 == wanted;
+  };
+  const auto state = co_await actor.state->until(is_wanted);
+  went_on(actor);
+  const auto present = actor.job.lane->controller.subject->current_state();
+  program.ledger.require(is_wanted(*state) && &*state == &*present,
+                         "until gives the present state, which satisfies it", actor.job.id);
+}
+
+Task<> wait_for_job(const Actor& actor) {
+  Ledger& ledger = actor.program.ledger;
+  const JobRecord* const other = actor.program.pick_job();
+  if (other == nullptr || !other->typed) co_return;
+  ledger.tell("job %d awaits job %d", actor.job.id, other->id);
+  const solo::Job<Value> handle = other->typed;
+  const solo::Outcome<Value> outcome = co_await handle.done();
+  went_on(actor);
+  ledger.require(handle.is_finished(), "a waiter resumes after the end", other->id);
+  if (!outcome.is_failed()) co_return;
+  if (ErrorRecord* const error = error_in(outcome.failed())) error->is_excused = true;
+}
+
+Task<> wait_for_controller(const Actor& actor) {
+  ControllerRecord* const controller = actor.program.pick_controller();
+  if (controller == nullptr || !actor.program.dice.one_in(3)) co_return;
+  const solo::Completion end =
+      controller->closing ? *controller->closing : controller->owned->cancel_all();
+  co_await end;
+  went_on(actor);
+}
+
+// Cleanups and callbacks.
+
+Task<> clean_up(Actor actor) {
+  const Counter running(actor.job.cleanups_running);
+  const Counter patient(actor.job.patience);
+  co_await perform(actor);
+}
+
+Task<> add_callback(const Actor& actor) {
+  Program& program = actor.program;
+  const auto kind = static_cast<Kind>(program.dice.below(actor.role == Role::cleanup ? 2 : 3));
+  CallbackRecord& callback = program.add_callback(actor.job, kind);
+  const Counter alive(program.ledger.objects_alive);
+  const auto at_once = [&program, &callback, alive] {
+    program.ledger.callback_called(callback);
+    program.reenter("a cleanup or on_cancel");
+  };
+  const auto in_steps = [cleaner = actor.as(Role::cleanup), &callback, alive] {
+    cleaner.program.ledger.callback_called(callback);
+    return clean_up(cleaner);
+  };
+  const solo::JobContext& ctx = actor.ctx;
+  if (kind == Kind::on_cancel) {
+    callback.remover = ctx.on_cancel(at_once);
+  } else if (program.dice.one_in(2)) {
+    callback.remover = kind == Kind::dispose ? ctx.on_dispose(at_once) : ctx.on_discard(at_once);
+  } else {
+    callback.remover = kind == Kind::dispose ? ctx.on_dispose(in_steps) : ctx.on_discard(in_steps);
+  }
+  callback.is_registered = true;
+  co_return;
+}
+
+Task<> start_unattended(const Actor& actor) {
+  actor.ctx.unattended([worker = actor.as(Role::beside)] { return perform(worker); });
+  co_return;
+}
+
+// Waits through the context, and the values that they acquire.
+
+Task<> finish_release(Program& program, LeaseRecord& lease, const Value& value) {
+  const Counter patient(lease.job.patience);
+  const int serial = value.serial;
+  if (program.dice.one_in(3)) co_await solo::sleep(program.dice.span());
+  program.ledger.require(value.serial == serial, "a value lasts through its release", lease.job.id);
+  program.reenter("a release");
+}
+
+struct Releaser {
+  Task<> operator()(Value& value) const {
+    program->ledger.value_released(*lease, value);
+    return finish_release(*program, *lease, value);
+  }
+
+  Program* program;
+  LeaseRecord* lease;
+};
+
+LeaseRecord& add_lease(const Actor& actor) {
+  std::deque<LeaseRecord>& leases = actor.program.ledger.leases;
+  // Work beside an `each` cannot tell whether that body is over, which decides about a discard.
+  const bool may_discard = actor.role != Role::beside || actor.job.started_at;
+  leases.push_back({.job = actor.job, .is_discard = may_discard && actor.program.dice.one_in(2)});
+  return leases.back();
+}
+
+solo::Release<Releaser> release_of(Program& program, LeaseRecord& lease) {
+  const Releaser releaser{&program, &lease};
+  return lease.is_discard ? solo::discard(releaser) : solo::dispose(releaser);
+}
+
+void take_delivery(const Actor& actor, LeaseRecord& lease, Value& value) {
+  Ledger& ledger = actor.program.ledger;
+  ledger.tell("job %d gets value %d, discard %d", actor.job.id, value.serial, lease.is_discard);
+  // What comes after the body is released whatever the outcome, and perhaps at once.
+  const bool is_body_over = actor.job.bodies_running == 0 || actor.ctx.job().is_cancelled();
+  if (actor.role == Role::beside && is_body_over) return;
+  ledger.require(lease.releases == 0, "a delivered value has not been released", actor.job.id);
+  lease.value = &value;
+  if (actor.role == Role::beside || !actor.program.dice.one_in(4)) return;
+  lease.is_disowned = actor.ctx.disown(value).has_value();
+  ledger.require(lease.is_disowned, "a job can disown what it was given", actor.job.id);
+}
+
+/// An action. It is counted in `count` for as long as it runs.
+Task<Value> acquire(Actor actor, LeaseRecord* lease, int& count) {
+  const Counter counted(count);
+  co_await perform(actor);
+  Value value = actor.program.ledger.make_value();
+  actor.program.ledger.tell("job %d acquires value %d", actor.job.id, value.serial);
+  if (lease != nullptr) lease->serial = value.serial;
+  co_return value;
+}
+
+/// `wait(action[, release])` calls the context.
+template <class F>
+Task<> wait_through(const Actor& actor, Role role, int& count, F wait) {
+  if (actor.program.dice.one_in(4)) {
+    Task<Value> waiting = wait(acquire(actor.as(role), nullptr, count));
+    const Value value = co_await waiting;
+    actor.program.ledger.require(value.serial != 0, "a wait gives its value", actor.job.id);
+  } else {
+    LeaseRecord& lease = add_lease(actor);
+    Task<Value&> waiting =
+        wait(acquire(actor.as(role), &lease, count), release_of(actor.program, lease));
+    Value& value = co_await waiting;
+    take_delivery(actor, lease, value);
+  }
+}
+
+Task<> join(const Actor& actor) {
+  const Role role = actor.role == Role::body ? Role::joined : actor.role;
+  return wait_through(actor, role, actor.job.patience, [&actor](auto&&... arguments) {
+    return actor.ctx.join(std::move(arguments)...);
+  });
+}
+
+Task<> abandon(const Actor& actor) {
+  return wait_through(
+      actor, Role::beside, actor.program.ledger.objects_alive,
+      [&actor](auto&&... arguments) { return actor.ctx.abandonable(std::move(arguments)...); });
+}
+
+Task<> hold_requests(const Actor& actor) {
+  return wait_through(actor, actor.role, actor.job.sections, [&actor](auto&&... arguments) {
+    return actor.ctx.uncancellable(std::move(arguments)...);
+  });
+}
+
+// Children.
+
+void took_value(const Actor& actor, const JobRecord& child, const Value& value) {
+  went_on(actor);
+  actor.program.ledger.require(value.serial == child.result, "a parent gets its child's value",
+                               child.id);
+}
+
+JobRecord& add_awaited_child(const Actor& actor) {
+  JobRecord& child = add_child(actor);
+  child.is_value_taken = true;
+  return child;
+}
+
+Task<> start_child(const Actor& actor) {
+  JobRecord& child = add_child(actor);
+  actor.ctx.start(make_child_job(actor, child));
+  actor.program.maybe_forget(child);
+  co_return;
+}
+
+Task<> run_child(const Actor& actor) {
+  Program& program = actor.program;
+  JobRecord& child = add_awaited_child(actor);
+  solo::Run<Value> future = actor.ctx.run(make_child_job(actor, child));
+  program.maybe_forget(child);
+  if (program.dice.one_in(8)) {
+    child.is_observed = true;
+    future.ignore();
+    co_return;
+  }
+  if (program.dice.one_in(4)) {
+    child.is_awaited_late = true;
+    co_await perform(actor);
+  }
+  const Value value = co_await std::move(future);
+  took_value(actor, child, value);
+}
+
+Task<> run_child_with_release(const Actor& actor) {
+  JobRecord& child = add_awaited_child(actor);
+  LeaseRecord& lease = add_lease(actor);
+  lease.child = &child;
+  const auto future = actor.ctx.run(make_child_job(actor, child), release_of(actor.program, lease));
+  if (actor.role != Role::beside && actor.program.dice.one_in(4)) {
+    child.is_awaited_late = true;
+    co_await perform(actor);
+  }
+  Value& value = co_await future;
+  took_value(actor, child, value);
+  take_delivery(actor, lease, value);
+}
+
+Task<> run_group(const Actor& actor) {
+  Program& program = actor.program;
+  std::vector<JobRecord*> branches;
+  std::vector<solo::ChildJob<Value>> handles;
+  for (int count = program.dice.below(4); count > 0; --count) {
+    JobRecord& branch = *branches.emplace_back(&add_awaited_child(actor));
+    branch.is_branch = true;
+    handles.push_back(make_child_job(actor, branch));
+  }
+  const auto future = actor.ctx.run_all(handles);
+  handles.clear();
+  for (JobRecord* branch : branches) program.maybe_forget(*branch);
+  if (program.dice.one_in(6)) {
+    for (JobRecord* branch : branches) branch->is_awaited_late = true;
+    co_await perform(actor);
+  }
+  const std::vector<Value> values = co_await future;
+  for (std::size_t index = 0; index < branches.size(); ++index) {
+    took_value(actor, *branches[index], values.at(index));
+  }
+}
+
+solo::Stream<int> count_slowly(Program& program) {
+  const Counter alive(program.ledger.objects_alive);
+  for (int count = program.dice.below(4); count > 0; --count) {
+    if (program.dice.one_in(2)) co_await solo::sleep(program.dice.span());
+    co_yield count;
+  }
+}
+
+Task<> follow_stream(const Actor& actor) {
+  Program& program = actor.program;
+  JobRecord& child = add_child(actor);
+  inherit_rules(child);
+  program.ledger.tell("job %d is an each", child.id);
+  Pipe* const pipe = program.dice.one_in(2)
+                         ? &program.pipes[program.dice.index_below(program.pipes.size())]
+                         : nullptr;
+  const auto handle = [pipe](const Actor& reader, int message) {
+    reader.program.ledger.require(pipe == nullptr || message == ++pipe->received,
+                                  "a channel delivers each message once, in order", reader.job.id);
+    return perform(reader);
+  };
+  const auto without_state = [&program, &child, handle](solo::JobContext ctx, int message) {
+    return handle({program, child, ctx, std::nullopt}, message);
+  };
+  const auto with_state = [&program, &child, handle](Subject::Context<> ctx, int message) {
+    return handle({program, child, ctx, ctx}, message);
+  };
+  const solo::Stream<int> stream = pipe != nullptr ? pipe->channel.stream() : count_slowly(program);
+  program.keep(child, actor.state ? actor.state->each(stream, with_state)
+                                  : actor.ctx.each(stream, without_state));
+  program.maybe_forget(child);
+  co_return;
+}
+
+struct Step {
+  const char* name;
+  Task<> (*take)(const Actor&);
+  int weight;
+  /// Work beside a job waits for nothing that could be waiting for it, since no rule refuses that.
+  bool suits_work_beside;
+  bool suits_cleanup;
+};
+
+constexpr auto all_steps = std::to_array<Step>({
+    {"sleep", &take_a_nap, 6, true, true},
+    {"yield", &yield_turn, 4, true, true},
+    {"a foreign wait", &wait_at_gate, 1, true, true},
+    {"a call", &call_library, 4, true, true},
+    {"throw", &throw_error, 2, true, true},
+    {"a checkpoint or write", &touch_state, 3, true, false},
+    {"until", &wait_for_state, 1, false, false},
+    {"await a job", &wait_for_job, 2, false, true},
+    {"await close or cancel_all", &wait_for_controller, 1, false, true},
+    {"register", &add_callback, 5, true, true},
+    {"unattended", &start_unattended, 1, true, true},
+    {"join", &join, 2, true, false},
+    {"abandonable", &abandon, 2, true, false},
+    {"uncancellable", &hold_requests, 2, true, false},
+    {"start", &start_child, 2, true, false},
+    {"run", &run_child, 3, true, false},
+    {"run with a release", &run_child_with_release, 2, true, false},
+    {"run_all", &run_group, 2, true, false},
+    {"each", &follow_stream, 1, true, false},
+});
+
+const Step& pick_step(const Actor& actor) {
+  for (;;) {
+    const Step& step = all_steps[actor.program.steps.pick(actor.program.dice)];
+    if (actor.role == Role::beside && !step.suits_work_beside) continue;
+    if (actor.role != Role::cleanup || step.suits_cleanup) return step;
+  }
+}
+
+}  // namespace
+
+Taste taste_in_steps(Dice& dice) { return {dice, std::span<const Step>(all_steps)}; }
+
+Task<> perform(Actor actor) {
+  Program& program = actor.program;
+  Ledger& ledger = program.ledger;
+  const Counter alive(ledger.objects_alive);
+  for (int count = program.dice.below(5); count > 0 && program.spend(); --count) {
+    const Step& step = pick_step(actor);
+    ledger.tell("job %d, role %d: %s", actor.job.id, static_cast<int>(actor.role), step.name);
+    try {
+      co_await step.take(actor);
+    } catch (const Fault& fault) {
+      if (!program.dice.one_in(4)) throw;
+      ledger.tell("job %d catches error %d", actor.job.id, fault.record->id);
+      ++fault.record->catches;
+    } catch (const solo::Cancelled&) {
+      if (!program.dice.one_in(3)) throw;
+      ledger.tell("job %d catches a cancellation", actor.job.id);
+    } catch (const solo::Deadlock& refusal) {
+      ledger.tell("job %d: %s", actor.job.id, refusal.what());
+      ++ledger.tally.deadlocks;
+    } catch (const solo::StateError& refusal) {
+      ledger.tell("job %d: %s", actor.job.id, refusal.what());
+      ledger.require(actor.role == Role::beside, "only work beside a job comes too late",
+                     actor.job.id);
+    }
+    if (actor.role != Role::beside) ledger.job_acted(actor.job);
+  }
+}
+
+}  // namespace model
