@@ -18,8 +18,7 @@ bool is_open(const ControllerRecord& controller) {
 }
 
 bool accepts_cancellation(const JobRecord& job) {
-  // A branch ignores requests once its group has committed.
-  return job.is_running() && job.cancellable && job.sections == 0 && !job.is_branch;
+  return job.is_running() && job.cancellable && job.sections == 0 && !job.may_be_committed();
 }
 
 solo::Queue queue_of(LaneRecord& lane) {
@@ -263,8 +262,13 @@ void clear_queue(Program& program) {
   if (roots.is_exact) {
     program.ledger.require(queue.length() == roots.queued.size(), "a queue knows its length");
   }
-  queue.clear({.force = is_forced});
-  roots.require_removed(program.ledger, is_forced, "clear empties a queue");
+  queue.remove_where(
+      [&program](const solo::AnyJob& /*job*/) {
+        program.meddle("a predicate of the queue");
+        return true;
+      },
+      {.force = is_forced});
+  roots.require_removed(program.ledger, is_forced, "a removal takes all that match");
 }
 
 void write(Program& program) {
@@ -282,9 +286,8 @@ void subscribe_or_leave(Program& program) {
     return subscriptions[program.dice.index_below(subscriptions.size())].cancel();
   }
   program.ledger.tell("a listener comes");
-  subscriptions.push_back(
-      controller->owned->subscribe([&program, controller, index = subscriptions.size(),
-                                    alive = Counter(program.ledger.objects_alive)] {
+  subscriptions.push_back(controller->owned->subscribe(
+      [&program, controller, index = subscriptions.size(), alive = program.make_witness()] {
         program.ledger.require(controller->subscriptions[index].is_active(),
                                "a listener that has left is not called");
         program.reenter("a state listener");
@@ -319,7 +322,7 @@ void listen(Program& program) {
   const bool is_for_end = program.dice.one_in(2);
   CallbackRecord& callback =
       program.add_callback(*job, is_for_end ? Kind::when_finished : Kind::when_cancelled);
-  const auto listener = [&program, &callback, alive = Counter(program.ledger.objects_alive)] {
+  const auto listener = [&program, &callback, alive = program.make_witness()] {
     program.ledger.callback_called(callback);
     program.reenter("a job's listener");
   };
@@ -368,11 +371,20 @@ void send(Program& program) {
 /// Puts an action between two turns of the jobs.
 void post(Program& program) {
   if (program.loop == nullptr) return;
-  program.loop->post([&program, alive = Counter(program.ledger.objects_alive)] {
+  program.loop->post([&program, alive = program.make_witness()] {
     if (program.dice.one_in(2)) return post(program);
     program.ledger.tell("on a turn of its own:");
     if (program.spend()) program.act();
   });
+}
+
+/// As a modal dialog does.
+void nest_loop(Program& program) {
+  if (program.loop == nullptr) return;
+  program.ledger.tell("a nested batch begins");
+  const Counter inside(program.callback_depth);
+  program.loop->run_batch();
+  program.ledger.tell("the nested batch ends");
 }
 
 void inspect(Program& program) {
@@ -413,6 +425,7 @@ constexpr auto all_actions = std::to_array<Action>({
     {&open_gate, 2},
     {&send, 2},
     {&post, 4},
+    {&nest_loop, 1},
     {&inspect, 1},
 });
 

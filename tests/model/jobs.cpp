@@ -33,7 +33,7 @@ solo::Task<Value> run_body(Actor actor) {
     job.result = lease->value->serial;
     co_return std::move(*lease->value);
   }
-  Value value = ledger.make_value();
+  Value value = actor.program.make_value();
   job.result = value.serial;
   co_return value;
 }
@@ -41,11 +41,11 @@ solo::Task<Value> run_body(Actor actor) {
 /// What every callable that a job owns captures.
 struct Captures {
   Captures(Program& owner, JobRecord& record)
-      : program(owner), job(record), alive(owner.ledger.objects_alive) {}
+      : program(owner), job(record), alive(owner.make_witness()) {}
 
   Program& program;
   JobRecord& job;
-  Counter alive;
+  Witness alive;
 };
 
 template <class Context>
@@ -67,7 +67,7 @@ struct InstantBody : Captures {
   Value operator()(Context /*ctx*/) const {
     program.ledger.body_started(job, program.now());
     program.reenter("a body", Origin::body, &job);
-    Value value = program.ledger.make_value();
+    Value value = program.make_value();
     job.result = value.serial;
     return value;
   }
@@ -114,10 +114,16 @@ struct KeepWhile : Captures {
   }
 };
 
-bool is_expected(const solo::Failed& failure) {
-  ErrorRecord* const error = error_in(failure);
-  return error != nullptr && error->id % 2 == 0 && (error->is_excused = true);
-}
+struct IsExpected : Captures {
+  using Captures::Captures;
+  bool operator()(const solo::Failed& failure) const {
+    program.reenter("is_expected_error");
+    ErrorRecord* const error = error_in(failure);
+    if (error == nullptr || error->id % 2 != 0) return false;
+    error->is_excused = true;
+    return true;
+  }
+};
 
 bool uses_option(Program& program) { return program.dice.one_in(program.option_rarity); }
 
@@ -157,7 +163,7 @@ solo::SoloJobOptions<State, W> draw_solo_options(Program& program, JobRecord& jo
     options.if_failed = Handler<solo::Failed>(program, job);
     options.if_cancelled = Handler<solo::Cancelled>(program, job);
   }
-  if (uses_option(program)) options.is_expected_error = &is_expected;
+  if (uses_option(program)) options.is_expected_error = IsExpected(program, job);
   describe(program, job, "a controller's");
   return options;
 }
@@ -275,8 +281,8 @@ void add_accumulator(Program& program, LaneRecord& lane) {
   } else if (dice.one_in(2)) {
     accumulator.timing = solo::debounce(span, dice.one_in(2) ? dice.span(2) : solo::Timeout());
   }
-  const auto body = [&program, alive = Counter(program.ledger.objects_alive)](
-                        AnyState ctx, const std::vector<int>& events) {
+  const auto body = [&program, alive = program.make_witness()](AnyState ctx,
+                                                               const std::vector<int>& events) {
     JobRecord& group = *program.ledger.find(ctx.job());
     program.ledger.require(events == group.events, "a group gets its own events, in order",
                            group.id);

@@ -211,7 +211,7 @@ void Ledger::audit_running(const JobRecord& job, solo::TimePoint now) {
             "a cancelled job ends as soon as it may", job.id);
     return;
   }
-  if (job.cancellable && job.sections == 0) {
+  if (job.cancellable && job.sections == 0 && !job.may_be_committed()) {
     require(job.parent == nullptr || !job.parent->is_cancelled(),
             "a cancellation reaches the children", job.id);
     require(!job.holds_request, "a held request is accepted after its section", job.id);
@@ -297,7 +297,7 @@ void Ledger::audit(const ErrorRecord& error) {
     if (!may_carry(job, error)) continue;
     is_excused = is_excused || job.is_ignored ||
                  (job.is_observed && (!job.handle || has_failed_with(job, error)));
-    if (job.is_awaited_late) ++ways;
+    ways += job.late_awaits;
     if (job.parent != nullptr && (job.has_continuation || job.has_handles)) ++ways;
   }
   require(error.answers + error.catches != 0 || is_excused, "no error is lost", error.id);

@@ -40,7 +40,6 @@ class Ledger {
   /// Null if the program has no handle of it.
   JobRecord* find(const solo::AnyJob& job);
   Fault make_fault(ErrorRecord::Origin origin, JobRecord* job);
-  Value make_value() { return {objects_alive, ++last_serial}; }
 
   // Events.
   void body_started(JobRecord& job, solo::TimePoint now);

@@ -14,10 +14,11 @@ Program::Program(std::uint64_t seed, Tally& tally, bool is_telling)
       actions(taste_in_actions(dice)),
       option_rarity(dice.one_in(4) ? 1000 : 3 + dice.below(8)),
       meddling_rarity(dice.one_in(4) ? 1000 : 2 + dice.below(8)),
-      loop(std::make_unique<solo::testing::TestLoop>()),
+      loop(std::make_unique<NestingLoop>()),
       pipes(2),
-      fuel_(10 << dice.below(5)),
-      is_forgetful_(dice.one_in(6)) {
+
+      is_forgetful_(dice.one_in(6)),
+      meddles_in_destructors_(dice.one_in(4)) {
   // The trace takes the library off its shortest paths, so the seed alone decides on it.
   if (!dice.one_in(8)) return;
   loop->set_debug([this](std::string_view line) {
@@ -42,11 +43,16 @@ void Program::run() {
 }
 
 void Program::set_up_loop() {
-  loop->on_uncaught([this](const solo::Failed& failure) { ledger.error_answered(failure, {}); });
+  loop->on_uncaught([this](const solo::Failed& failure) {
+    ledger.error_answered(failure, {});
+    meddle("the uncaught handler");
+  });
   if (!dice.one_in(8)) return;
   loop->set_is_cancellation_error([](const solo::Failed& failure) {
     ErrorRecord* const error = error_in(failure);
-    return error != nullptr && error->id % 3 == 0 && (error->is_excused = true);
+    if (error == nullptr || error->id % 3 != 0) return false;
+    error->is_excused = true;
+    return true;
   });
 }
 
@@ -80,6 +86,7 @@ void Program::add_controller() {
 }
 
 void Program::play() {
+  fuel_ = 10 << dice.below(5);
   while (spend()) {
     for (int count = 1 + dice.below(3); count > 0; --count) act();
     if (dice.one_in(4)) continue;
@@ -189,6 +196,14 @@ State Program::next_state(int writer) {
   const bool is_offline = dice.one_in(4);
   ledger.tell("state %d is written%s", stamp.serial, is_offline ? ", offline" : "");
   return is_offline ? State(Offline{stamp}) : State(Ready{stamp});
+}
+
+Witness Program::make_witness() {
+  ++ledger.objects_alive;
+  return Witness(nullptr, [this](void* /*null*/) {
+    --ledger.objects_alive;
+    if (meddles_in_destructors_) meddle("a destructor");
+  });
 }
 
 void Program::keep(JobRecord& job, const solo::AnyJob& handle) {

@@ -22,6 +22,12 @@ struct Pipe {
   int received = 0;
 };
 
+/// A host whose work can run a batch inside its own.
+class NestingLoop final : public solo::testing::TestLoop {
+ public:
+  using TestLoop::run_batch;
+};
+
 class Program {
  public:
   Program(std::uint64_t seed, Tally& tally, bool is_telling);
@@ -44,6 +50,9 @@ class Program {
   ControllerRecord* pick_controller();
   LaneRecord* pick_lane();
   State next_state(int writer);
+  /// In some programs its destruction meddles.
+  Witness make_witness();
+  Value make_value() { return {make_witness(), ++ledger.last_serial}; }
   /// Notes the job's handle.
   void keep(JobRecord& job, const solo::AnyJob& handle);
   /// Some programs drop handles, so that the library alone keeps those jobs alive.
@@ -60,7 +69,7 @@ class Program {
   const int option_rarity;
   const int meddling_rarity;
   /// Null from the start of its destruction.
-  std::unique_ptr<solo::testing::TestLoop> loop;
+  std::unique_ptr<NestingLoop> loop;
   std::deque<support::Gate> gates;
   std::deque<Pipe> pipes;
   /// How many callbacks are running. Inside one, the library may be halfway through a change.
@@ -77,8 +86,9 @@ class Program {
   void destroy_loop();
   void drop_everything();
 
-  int fuel_;
+  int fuel_ = 0;
   const bool is_forgetful_;
+  const bool meddles_in_destructors_;
 };
 
 /// Where some steps are being taken.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -24,12 +25,16 @@ class Counter {
   int* count_;
 };
 
+/// Stands for what a value, a capture or a frame owns. The program sees its last copy go.
+using Witness = std::shared_ptr<void>;
+
 /// What every job and action gives. Its serial is zero once it has been moved from.
 struct Value {
-  Value(int& alive, int number) : counter(alive), serial(number) {}
-  Value(Value&& other) noexcept : counter(other.counter), serial(std::exchange(other.serial, 0)) {}
+  Value(Witness witness, int number) : alive(std::move(witness)), serial(number) {}
+  Value(Value&& other) noexcept
+      : alive(std::move(other.alive)), serial(std::exchange(other.serial, 0)) {}
 
-  Counter counter;
+  Witness alive;
   int serial;
 };
 
@@ -97,6 +102,8 @@ struct JobRecord {
   bool is_done() const { return is_finished() && handle.outcome()->is_done(); }
   bool is_waiting() const { return is_launched && handle && !is_running() && !is_finished(); }
 
+  /// A branch ignores requests once its group has committed.
+  bool may_be_committed() const { return is_branch && bodies_running == 0; }
   bool descends_from(const JobRecord& other) const {
     return this == &other || (parent != nullptr && parent->descends_from(other));
   }
@@ -134,6 +141,8 @@ struct JobRecord {
   bool has_unsound_rule = false;
   bool has_handlers = false;
   bool has_hooks = false;
+  /// Its first step is to run a line of this many descendants.
+  int descent = 0;
 
   // As a group of an accumulator.
   AccumulatorRecord* accumulator = nullptr;
@@ -143,7 +152,8 @@ struct JobRecord {
 
   // Who reads its outcome.
   bool is_value_taken = false;
-  bool is_awaited_late = false;
+  /// Futures that were awaited only after other steps: its own, and those of its groups.
+  int late_awaits = 0;
   bool is_observed = false;
   bool is_ignored = false;
   /// One of those two was so before its end.

@@ -111,7 +111,7 @@ Task<> add_callback(const Actor& actor) {
   Program& program = actor.program;
   const auto kind = static_cast<Kind>(program.dice.below(actor.role == Role::cleanup ? 2 : 3));
   CallbackRecord& callback = program.add_callback(actor.job, kind);
-  const Counter alive(program.ledger.objects_alive);
+  const Witness alive = program.make_witness();
   const auto at_once = [&program, &callback, alive] {
     program.ledger.callback_called(callback);
     program.reenter("a cleanup or on_cancel");
@@ -187,7 +187,7 @@ void take_delivery(const Actor& actor, LeaseRecord& lease, Value& value) {
 Task<Value> acquire(Actor actor, LeaseRecord* lease, int& count) {
   const Counter counted(count);
   co_await perform(actor);
-  Value value = actor.program.ledger.make_value();
+  Value value = actor.program.make_value();
   actor.program.ledger.tell("job %d acquires value %d", actor.job.id, value.serial);
   if (lease != nullptr) lease->serial = value.serial;
   co_return value;
@@ -249,9 +249,10 @@ Task<> start_child(const Actor& actor) {
   co_return;
 }
 
-Task<> run_child(const Actor& actor) {
+Task<> run_child_at_depth(const Actor& actor, int depth) {
   Program& program = actor.program;
   JobRecord& child = add_awaited_child(actor);
+  child.descent = depth;
   solo::Run<Value> future = actor.ctx.run(make_child_job(actor, child));
   program.maybe_forget(child);
   if (program.dice.one_in(8)) {
@@ -260,11 +261,16 @@ Task<> run_child(const Actor& actor) {
     co_return;
   }
   if (program.dice.one_in(4)) {
-    child.is_awaited_late = true;
+    ++child.late_awaits;
     co_await perform(actor);
   }
   const Value value = co_await std::move(future);
   took_value(actor, child, value);
+}
+
+Task<> run_child(const Actor& actor) {
+  // Past a depth of about this, the library starts bodies and tasks from a shallow stack.
+  return run_child_at_depth(actor, actor.program.dice.one_in(100) ? 32 : 0);
 }
 
 Task<> run_child_with_release(const Actor& actor) {
@@ -273,7 +279,7 @@ Task<> run_child_with_release(const Actor& actor) {
   lease.child = &child;
   const auto future = actor.ctx.run(make_child_job(actor, child), release_of(actor.program, lease));
   if (actor.role != Role::beside && actor.program.dice.one_in(4)) {
-    child.is_awaited_late = true;
+    ++child.late_awaits;
     co_await perform(actor);
   }
   Value& value = co_await future;
@@ -294,7 +300,7 @@ Task<> run_group(const Actor& actor) {
   handles.clear();
   for (JobRecord* branch : branches) program.maybe_forget(*branch);
   if (program.dice.one_in(6)) {
-    for (JobRecord* branch : branches) branch->is_awaited_late = true;
+    ++actor.job.late_awaits;
     co_await perform(actor);
   }
   const std::vector<Value> values = co_await future;
@@ -304,7 +310,7 @@ Task<> run_group(const Actor& actor) {
 }
 
 solo::Stream<int> count_slowly(Program& program) {
-  const Counter alive(program.ledger.objects_alive);
+  const Witness alive = program.make_witness();
   for (int count = program.dice.below(4); count > 0; --count) {
     if (program.dice.one_in(2)) co_await solo::sleep(program.dice.span());
     co_yield count;
@@ -337,6 +343,22 @@ Task<> follow_stream(const Actor& actor) {
   co_return;
 }
 
+Task<> read_states(const Actor& actor) {
+  Program& program = actor.program;
+  const ControllerRecord* const controller = program.pick_controller();
+  if (controller == nullptr) co_return;
+  const auto states = controller->owned->states(solo::StartWith::current_state);
+  int last = -1;
+  for (int count = 3; count > 0 && (last < 0 || !program.is_ending); --count) {
+    const auto state = co_await states.next();
+    went_on(actor);
+    if (!state) break;
+    program.ledger.require(
+        std::exchange(last, stamp_of(**state).serial) != stamp_of(**state).serial,
+        "a stream gives each state once", actor.job.id);
+  }
+}
+
 struct Step {
   const char* name;
   Task<> (*take)(const Actor&);
@@ -354,6 +376,7 @@ constexpr auto all_steps = std::to_array<Step>({
     {"throw", &throw_error, 2, true, true},
     {"a checkpoint or write", &touch_state, 3, true, false},
     {"until", &wait_for_state, 1, false, false},
+    {"read states", &read_states, 1, false, false},
     {"await a job", &wait_for_job, 2, false, true},
     {"await close or cancel_all", &wait_for_controller, 1, false, true},
     {"register", &add_callback, 5, true, true},
@@ -383,7 +406,10 @@ Taste taste_in_steps(Dice& dice) { return {dice, std::span<const Step>(all_steps
 Task<> perform(Actor actor) {
   Program& program = actor.program;
   Ledger& ledger = program.ledger;
-  const Counter alive(ledger.objects_alive);
+  const Witness alive = program.make_witness();
+  if (const int depth = std::exchange(actor.job.descent, 0); depth != 0) {
+    co_await run_child_at_depth(actor, depth - 1);
+  }
   for (int count = program.dice.below(5); count > 0 && program.spend(); --count) {
     const Step& step = pick_step(actor);
     ledger.tell("job %d, role %d: %s", actor.job.id, static_cast<int>(actor.role), step.name);

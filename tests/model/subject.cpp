@@ -28,7 +28,7 @@ class HookedSubject final : public Subject {
 
 class Hooks final : public solo::JobAnswerer {
  public:
-  explicit Hooks(Program& program) : program_(program), alive_(program.ledger.objects_alive) {}
+  explicit Hooks(Program& program) : program_(program), alive_(program.make_witness()) {}
 
   void on_start(const solo::AnyJob& /*job*/) override { program_.reenter("on_start"); }
   void on_finish(const solo::AnyJob& job) override {
@@ -46,7 +46,7 @@ class Hooks final : public solo::JobAnswerer {
 
  private:
   Program& program_;
-  Counter alive_;
+  Witness alive_;
 };
 
 }  // namespace
