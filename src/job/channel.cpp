@@ -9,6 +9,7 @@ ChannelCore::ChannelCore(std::size_t capacity) : capacity_(capacity) {
 }
 
 ChannelCore::~ChannelCore() {
+  dismiss_feeders();
   while (Envelope* message = admitted_.pop_front()) message->release();
   // Nobody can read these any more, so their senders have nothing to wait for.
   while (Envelope* message = outside_.pop_front()) {
@@ -50,32 +51,60 @@ void ChannelCore::close(std::exception_ptr error) {
   require_own_thread();
   if (std::exchange(is_closed_, true)) return;
   error_ = std::move(error);
+  dismiss_feeders();
   wake_readers();
 }
 
 void ChannelCore::remove_sender() noexcept {
-  if (--senders_ != 0) return;
+  if (--senders_ != 0 || !feeders_.empty()) return;
   is_closed_ = true;
   wake_readers();
+}
+
+void ChannelCore::add_feeder(Feeder& feeder, LoopCore& home) noexcept {
+  if (is_closed_) return feeder.on_channel_closed();
+  if (!is_expecting_) loop = Ref<LoopCore>(home);
+  feeders_.push(feeder);
+  review_expecting();
+}
+
+void ChannelCore::remove_feeder(Feeder& feeder) noexcept {
+  add_sender();
+  feeder.unstack();
+  review_expecting();
+  remove_sender();
+}
+
+void ChannelCore::dismiss_feeders() noexcept {
+  while (Feeder* feeder = feeders_.pop()) feeder->on_channel_closed();
+}
+
+void ChannelCore::review_expecting() noexcept {
+  const bool expects = !feeders_.empty() && !readers_.empty();
+  if (std::exchange(is_expecting_, expects) == expects) return;
+  expects ? loop->begin_expecting(Expecting::event) : loop->end_expecting(Expecting::event);
 }
 
 // One reader for a message, who wakes the next if more are left; all of them for the end.
 void ChannelCore::wake_readers() noexcept {
   while (is_readable() && !readers_.empty()) {
     readers_.pop_front()->complete();
-    if (!is_closed_) return;
+    if (!is_closed_) break;
   }
+  review_expecting();
 }
 
 ChannelCore::ReadWait::ReadWait(const Arrival& arrival) noexcept : channel_(*arrival.channel) {}
 
 bool ChannelCore::ReadWait::start() noexcept {
   channel_.readers_.push_back(*this);
+  channel_.review_expecting();
   return true;
 }
 
 void ChannelCore::ReadWait::interrupt() noexcept {
   unlink();
+  channel_.review_expecting();
   complete();
 }
 

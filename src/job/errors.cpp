@@ -157,7 +157,7 @@ void JobCore::report_unawaited(const std::exception_ptr& error) noexcept {
 }
 
 void JobCore::answer_failure(const Failed& failure) noexcept {
-  if (is_settled_ || ignores_failure) return;
+  if (!needs_answer()) return;
   is_settled_ = true;
   if (!asked_if_cancellation_ && is_cancellation_error(failure)) return;
   was_answered_ = true;
@@ -186,8 +186,8 @@ void JobCore::unobserve() noexcept {
 }
 
 void JobCore::schedule_check() noexcept {
-  const bool needs_answer = !is_settled_ && !ignores_failure && observers_ == 0;
-  if ((!needs_answer && !is_promised) || is_linked()) return;
+  const bool is_unheard = needs_answer() && observers_ == 0;
+  if ((!is_unheard && !is_promised) || is_linked()) return;
   retain();
   scope->pin();
   loop->post(*this);

@@ -59,6 +59,10 @@ void Loop::set_observer(std::shared_ptr<Observer> observer) {
   settings().observer = std::move(observer);
 }
 
+void Loop::set_blocking_pool(Callback<void(Callback<void()>)> pool) {
+  settings().blocking_pool = std::move(pool);
+}
+
 void Loop::set_debug(Callback<void(std::string_view)> sink) {
   settings().debug = std::move(sink);
   core_->review_watchers();

@@ -23,11 +23,11 @@ struct ClosedMark final : Message {
 };
 constinit ClosedMark closed_mark;
 
+}  // namespace
+
 void print_uncaught(const Failed& failure) noexcept {
   std::fprintf(stderr, "solo: uncaught error: %s\n", full_report(failure).c_str());
 }
-
-}  // namespace
 
 Ref<LoopCore> LoopCore::make(Loop* host) {
   auto core = std::make_shared<LoopCore>();

@@ -14,6 +14,8 @@ namespace solo {
 
 template <class C>
 class Owned;
+template <class C>
+class Remote;
 
 template <class C, class... Args>
 [[nodiscard]] Owned<C> make(Loop& loop, Args&&... args);
@@ -60,6 +62,9 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
     return Stream<Snapshot<S>>(detail::make_ref<detail::StateSource<S>>(
         detail::Ref<detail::Scope>(this->own_lane()), start == StartWith::current_state));
   }
+
+  /// A handle that other threads may use.
+  Remote<Controller> remote() const { return detail::Access::make<Remote<Controller>>(*this); }
 
  protected:
   /// Writes a fact from outside, at once and past the queue. Running jobs whose rules reject it are

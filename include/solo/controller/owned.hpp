@@ -50,6 +50,9 @@ class Owned {
     return controller_;
   }
 
+  /// A handle that other threads may use.
+  Remote<C> remote() const { return detail::Access::make<Remote<C>>(**this); }
+
  private:
   template <class>
   friend class Owned;

@@ -12,6 +12,9 @@
 
 namespace solo {
 
+template <class T>
+class Sender;
+
 /// What `Channel::send` gives. Awaiting it waits until the message is within the channel's bound,
 /// and withdraws the message if the sender is cancelled first. It may be dropped.
 class Sending {
@@ -63,11 +66,7 @@ class Channel {
   /// The same, but the stream ends by throwing `error`.
   template <class E>
   void fail(E error) const {
-    if constexpr (std::convertible_to<E, std::exception_ptr>) {
-      core_->close(Failed(std::exception_ptr(error)).error());
-    } else {
-      core_->close(std::make_exception_ptr(std::move(error)));
-    }
+    core_->close(detail::failure_of(std::move(error)).error());
   }
 
   bool is_closed() const {
@@ -79,6 +78,9 @@ class Channel {
     core_->require_own_thread();
     return core_->size();
   }
+
+  /// A handle through which other threads send. `loop` is the one that reads.
+  Sender<T> remote(Loop& loop) const { return detail::Access::make<Sender<T>>(loop, *core_); }
 
   /// The messages, those sent before now included.
   Stream<T> stream() const { return Stream<T>(detail::make_ref<detail::ChannelSource<T>>(core_)); }

@@ -37,6 +37,9 @@ concept JobRange = requires(R& range) {
   std::end(range);
 };
 
+template <class F>
+struct Offloader;
+
 void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options);
 
 }  // namespace detail
@@ -83,6 +86,13 @@ class JobContext {
     return detail::make_action(&detail::drive_uncancellable, core(), std::forward<X>(action),
                                std::forward<R>(release)...);
   }
+  /// `solo::offload`: runs blocking work on a pool. The job waits for it, so it may borrow locals.
+  template <class F>
+  auto offload(F&& work) const {
+    if (core().is_finished()) core_->require_before_cleanup("offload");
+    return detail::checked<F>(detail::Offloader<std::decay_t<F>>::run(std::forward<F>(work)));
+  }
+
   /// Starts work within the call that the job neither awaits nor cancels. The job owns the callable
   /// and reports its error. It must not borrow the body's locals.
   template <std::invocable F>

@@ -14,6 +14,8 @@
 namespace solo {
 
 class JobContext;
+template <class T>
+class RemoteJob;
 
 /// What `job.value()` and `job.done()` give: awaitable any number of times.
 template <class T>
@@ -90,6 +92,9 @@ class Job : public AnyJob {
     return detail::checked<detail::BracedOptions>(
         continue_with(std::move(options), std::forward<F>(body), where));
   }
+
+  /// A handle that other threads may use. A state error if nobody has started or enqueued the job.
+  RemoteJob<T> remote() const { return detail::Access::make<RemoteJob<T>>(*this); }
 
   /// Makes a job that ends as this one does, and that can be cancelled without touching it.
   Job shared(Where where = Where::current()) const { return share({}, where); }

@@ -28,6 +28,12 @@ class WrongThread : public StateError {
   using StateError::StateError;
 };
 
+/// What a job was waiting for went away without an answer.
+class SourceLost : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 namespace detail {
 
 [[noreturn]] void throw_state_error(const char* message);

@@ -71,6 +71,20 @@ class Failed {
   detail::Ref<const detail::FailureRecord> record_;
 };
 
+namespace detail {
+
+/// From an exception, or an `exception_ptr` that is not null.
+template <class E>
+Failed failure_of(E error) {
+  if constexpr (std::is_convertible_v<E, std::exception_ptr>) {
+    return Failed(std::exception_ptr(error));
+  } else {
+    return Failed(std::make_exception_ptr(std::move(error)));
+  }
+}
+
+}  // namespace detail
+
 /// `Failed(MESSAGE)`.
 std::string to_string(const Failed& failure);
 std::ostream& operator<<(std::ostream& out, const Failed& failure);

@@ -44,6 +44,10 @@ class Loop : detail::Pinned {
   /// Sets the sink of the debug trace. No line is built while there is none.
   void set_debug(Callback<void(std::string_view)> sink);
 
+  /// Sets where `offload` sends its work, in place of the default pool. `pool` is called on the
+  /// loop's thread, and must see to it that its argument is called or destroyed on another.
+  void set_blocking_pool(Callback<void(Callback<void()>)> pool);
+
   /// The engine, for adapters.
   detail::LoopCore& core() const noexcept { return *core_; }
 

@@ -18,10 +18,20 @@ struct Envelope : Counted, ListLink<Envelope> {
 };
 
 template <class T>
-struct Letter final : Envelope {
+struct Letter : Envelope {
   template <class U>
   Letter(std::in_place_t /*tag*/, U&& message) : value(std::forward<U>(message)) {}
   T value;
+};
+
+/// A sender on another thread. It keeps the channel open, but not alive.
+class Feeder : public StackLink<Feeder> {
+ public:
+  /// The channel is closed or gone, and has let go of this.
+  virtual void on_channel_closed() noexcept = 0;
+
+ protected:
+  ~Feeder() = default;
 };
 
 /// A channel without the type of its messages.
@@ -40,6 +50,8 @@ class ChannelCore final : public Counted {
   /// Counts the handles that can send. When the last has gone, the channel is closed.
   void add_sender() noexcept { ++senders_; }
   void remove_sender() noexcept;
+  void add_feeder(Feeder& feeder, LoopCore& home) noexcept;
+  void remove_feeder(Feeder& feeder) noexcept;
 
   /// Throws if a reader is known and this is not its thread.
   void require_own_thread() const {
@@ -49,6 +61,7 @@ class ChannelCore final : public Counted {
   bool is_full() const noexcept { return size_ >= capacity_; }
   bool is_readable() const noexcept { return !admitted_.empty() || is_closed_; }
   std::size_t size() const noexcept { return size_; }
+  std::size_t capacity() const noexcept { return capacity_; }
 
   class ReadWait final : public Wait, public ListLink<ReadWait> {
    public:
@@ -76,15 +89,20 @@ class ChannelCore final : public Counted {
  private:
   void admit(Envelope& message) noexcept;
   void wake_readers() noexcept;
+  void dismiss_feeders() noexcept;
+  /// The loop keeps running while a reader waits for what a feeder may send.
+  void review_expecting() noexcept;
 
   List<Envelope> admitted_;
   List<Envelope> outside_;
   List<ReadWait> readers_;
+  Stack<Feeder> feeders_;
   std::size_t size_ = 0;
   std::size_t capacity_;
   std::size_t senders_ = 0;
   std::exception_ptr error_;
   bool is_closed_ = false;
+  bool is_expecting_ = false;
 };
 
 template <class T>

@@ -157,6 +157,8 @@ class JobCore : public Fiber, OwnerCount, public StackLink<JobCore>, public Pool
   void observe() noexcept {
     if (observers_ != max_observers) ++observers_;
   }
+  /// Whether its failure would be answered for if nobody observed it.
+  bool needs_answer() const noexcept { return !is_settled_ && !ignores_failure; }
   /// A reader of the outcome has gone without it.
   void unobserve() noexcept;
   void report_stray(const std::exception_ptr& error, bool is_from_listener = false) noexcept;

@@ -98,7 +98,11 @@ struct LoopSettings {
   Callback<bool(const Failed&)> is_cancellation_error;
   Callback<void(std::string_view)> debug;
   std::shared_ptr<Observer> observer;
+  Callback<void(Callback<void()>)> blocking_pool;
 };
+
+/// The last stop of errors when there is no handler. From any thread.
+void print_uncaught(const Failed& failure) noexcept;
 
 /// Why a loop should stay awake.
 enum class Expecting : std::uint8_t {
@@ -203,6 +207,8 @@ class LoopCore : Pinned {
   std::uint32_t last_job_id = 0;
   /// How many jobs are running inside the call that started them.
   std::uint32_t nested_starts = 0;
+  /// The host has yet to show which thread will run the loop. Any thread may read it.
+  std::atomic<bool> is_changing_hands = false;
 
  private:
   friend class Conductor;
