@@ -7,6 +7,7 @@
 #include "job/extras.hpp"
 #include "job/side_fiber.hpp"
 #include "job/support.hpp"
+#include "job/timed_fiber.hpp"
 #include "solo/job/run.hpp"
 
 namespace solo::detail {
@@ -26,12 +27,27 @@ class Shield {
 
 class Section : Pinned {
  public:
-  explicit Section(JobCore& job) noexcept : job_(job) { job.open_section(); }
-  ~Section() { job_.close_section(); }
+  Section(JobCore& job, Fiber& fiber) noexcept : job_(job), timed_(TimedFiber::from(fiber)) {
+    job.open_section();
+    if (timed_ != nullptr) timed_->open_section();
+  }
+  ~Section() {
+    job_.close_section();
+    // The fibers round one that has stopped may be gone.
+    if (timed_ != nullptr && timed_->state == Fiber::State::running) timed_->close_section();
+  }
 
  private:
   JobCore& job_;
+  TimedFiber* timed_;
 };
+
+/// Whether a result comes too late. For a timeout it does not, if its wait began in time.
+bool is_too_late(Fiber& fiber) noexcept {
+  if (!fiber.stopping) return false;
+  const TimedFiber* const timed = TimedFiber::from(fiber);
+  return timed == nullptr || timed->is_cancelled();
+}
 
 bool may_begin(JobCore& job, const Fiber& fiber, const char* call) {
   job.loop->require_own_thread();
@@ -70,17 +86,19 @@ Task<> release_now(JobCore& job, Fiber& fiber, Registration& release) {
 /// the error, if there is one.
 class Conclude : public Step<Conclude> {
  public:
-  explicit Conclude(std::exception_ptr error) noexcept : error_(std::move(error)) {}
+  Conclude(std::exception_ptr error, bool stops) noexcept
+      : error_(std::move(error)), stops_(stops) {}
 
   bool await_ready() noexcept {
     Fiber& fiber = *frame_->fiber;
-    if (!fiber.stopping) return FailWith(std::move(error_)).awaiter_in(*frame_).await_ready();
+    if (!stops_) return FailWith(std::move(error_)).awaiter_in(*frame_).await_ready();
     if (error_) fiber.cover(std::move(error_));
     return fiber.stop();
   }
 
  private:
   std::exception_ptr error_;
+  bool stops_;
 };
 
 class AbandonWait;
@@ -91,6 +109,12 @@ class AbandonedAction final : public SideFiber {
       : SideFiber(owner, true), waiter_(&waiter), action_(action) {}
 
   void abandon() noexcept { waiter_ = nullptr; }
+  /// The job's loan keeps only the frames of its own fiber.
+  void borrow_timed_frames(Fiber& waiting) {
+    for (TimedFiber* timed = TimedFiber::from(waiting); timed != nullptr; timed = timed->outer()) {
+      timed_frames_.emplace_back(timed);
+    }
+  }
 
  private:
   Task<> work() override { return std::move(action_.perform); }
@@ -99,6 +123,7 @@ class AbandonedAction final : public SideFiber {
   AbandonWait* waiter_;
   /// In the waiting frames, which the loan keeps alive.
   Action& action_;
+  Vector<Ref<TimedFiber>> timed_frames_;
 };
 
 void take_late_result(JobCore& job, const Action& action, const std::exception_ptr& error) {
@@ -137,6 +162,7 @@ class AbandonWait final : public Wait {
     return nest.empty() || nest.back()->wait == nullptr ? nullptr : nest.back()->wait->awaited();
   }
   void interrupt() noexcept override {
+    running_->borrow_timed_frames(fiber());
     std::exchange(running_, nullptr)->abandon();
     complete();
   }
@@ -217,13 +243,13 @@ Task<> drive_join(JobCore& job, Action& action) {
   shield.lower();
   if (!error) {
     error = closing_check(job, fiber);
-    if (action.release && (error || fiber.stopping)) {
+    if (action.release && (error || is_too_late(fiber))) {
       co_await Settled(release_now(job, fiber, *action.release));
     } else if (action.release) {
       job.push_release(*action.release);
     }
   }
-  co_await Conclude(std::move(error));
+  co_await Conclude(std::move(error), is_too_late(fiber));
 }
 
 Task<> drive_abandonable(JobCore& job, Action& action) {
@@ -244,7 +270,7 @@ Task<> drive_uncancellable(JobCore& job, Action& action) {
   if (!may_begin(job, fiber, "uncancellable")) co_await Stop();
   std::exception_ptr error;
   {
-    const Section section(job);
+    const Section section(job, fiber);
     // A forced cancellation must not lose a value that nothing can stop from arriving.
     const Shield shield(fiber, action.is_foreign);
     error = co_await Settled(std::move(action.perform));
@@ -256,6 +282,7 @@ Task<> drive_uncancellable(JobCore& job, Action& action) {
 
 Task<> drive_released_run(JobCore& parent, ChildValue& value) {
   Fiber& fiber = co_await ThisFiber();
+  const bool began_late = fiber.stopping;
   value.child->is_promised = false;
   std::exception_ptr error = co_await ChildEndWait::Request{value.child.get()};
   if (!error && !value.is_filled) {
@@ -265,7 +292,7 @@ Task<> drive_released_run(JobCore& parent, ChildValue& value) {
     }
     value.fill();
     error = closing_check(parent, fiber);
-    if (error || fiber.stopping) {
+    if (error || began_late || is_too_late(fiber)) {
       const auto owned = Ref<Registration>::adopt(&release);
       release.unstack();
       co_await Settled(release_now(parent, fiber, release));
@@ -274,7 +301,7 @@ Task<> drive_released_run(JobCore& parent, ChildValue& value) {
       parent.push_release(release);
     }
   }
-  co_await Conclude(std::move(error));
+  co_await Conclude(std::move(error), began_late || is_too_late(fiber));
 }
 
 void start_unattended(JobCore& job, Ref<Registration> work) {

@@ -93,6 +93,7 @@ bool JobCore::disown(const void* object, const std::type_info& type) {
 bool Fiber::hand_over(const Frame& frame, const void* object, const std::type_info& type,
                       bool is_result_type) noexcept {
   JobCore& owner = job();
+  if (!owner.owns_values) return false;
   Registration* const entry = find_release(*owner.extras, object, type);
   if (entry == nullptr) return false;
   if (frame.caller != nullptr || !is_result_type || owner.phase != Phase::body) {

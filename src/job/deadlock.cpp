@@ -23,7 +23,7 @@ std::string name_of(const JobCore& job) {
 /// The branches that must reach a barrier before `job` can end. A branch that is at work does not
 /// list them itself, since that would make every group a cycle: whoever waits for it does.
 void add_working_siblings(const JobCore& job, Vector<JobCore*>& all) {
-  if (job.group == nullptr || !job.group->holds_branches()) return;
+  if (job.group == nullptr || !job.group->holds(job)) return;
   for (const Ref<JobCore>& sibling : job.group->branches()) {
     if (sibling.get() != &job && !sibling->is_at_barrier()) all.push_back(sibling.get());
   }

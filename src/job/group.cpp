@@ -17,14 +17,16 @@ std::exception_ptr exception_of(const JobCore& job) {
 
 }  // namespace
 
-Ref<Group> Group::start(JobCore& parent, Vector<Ref<JobCore>> branches) {
+Ref<Group> Group::start(JobCore& parent, Vector<Ref<JobCore>> branches, Mode mode) {
   parent.require_can_parent();
+  if (mode == Mode::race && branches.empty()) throw ArgumentError("race needs at least one child");
   for (const Ref<JobCore>& branch : branches) parent.require_adoptable(*branch);
-  auto group = make_ref<Group>(parent, std::move(branches));
+  auto group = make_ref<Group>(parent, std::move(branches), mode);
   for (const Ref<JobCore>& branch : group->branches_) {
     if (std::exchange(branch->group, group.get()) == nullptr) continue;
     for (const Ref<JobCore>& marked : group->branches_) marked->group = nullptr;
-    throw ArgumentError("run_all was given " + branch->name() + " twice");
+    throw ArgumentError((mode == Mode::race ? "race was given " : "run_all was given ") +
+                        branch->name() + " twice");
   }
   const bool was_cancelled = parent.outcome.is_cancelled();
   group->is_claimed_ = was_cancelled;
@@ -56,14 +58,14 @@ void Group::start_branches() noexcept {
     }
   }
   stage_ = Stage::running;
-  if (error_ || culprit_ != nullptr) fail(culprit_);
+  if (error_ || decider_ != nullptr) act_on_decider();
   if (finished_ == branches_.size()) post_turn();
 }
 
 void Group::post_turn() noexcept { parent_->loop->post(*this); }
 
 bool Group::pass_first_barrier(JobCore& branch) noexcept {
-  if (stage_ > Stage::running) return true;
+  if (stage_ > Stage::running || is_race_) return true;
   if (branch.barriers_reached_ == 0) {
     branch.barriers_reached_ = 1;
     if (++at_first_ == branches_.size()) open_first_barrier();
@@ -80,6 +82,10 @@ void Group::open_first_barrier() noexcept {
 
 bool Group::pass_second_barrier(JobCore& branch) noexcept {
   if (stage_ > Stage::running) return true;
+  if (is_race_) {
+    note_decider(branch);
+    return !holds(branch);
+  }
   if (branch.barriers_reached_ != 2) {
     branch.barriers_reached_ = 2;
     if (++at_second_ == branches_.size()) post_turn();
@@ -88,8 +94,19 @@ bool Group::pass_second_barrier(JobCore& branch) noexcept {
 }
 
 void Group::branch_failed(JobCore& branch) noexcept {
-  if (stage_ == Stage::running) return fail(&branch);
-  if (stage_ == Stage::starting && culprit_ == nullptr) culprit_ = &branch;
+  if (!is_race_) note_decider(branch);
+}
+
+void Group::note_decider(JobCore& branch) noexcept {
+  if (stage_ > Stage::running || decider_ != nullptr) return;
+  decider_ = &branch;
+  if (stage_ == Stage::running) act_on_decider();
+}
+
+void Group::act_on_decider() noexcept {
+  if (error_ || !decider_->outcome.is_done()) return fail(decider_);
+  cancel_others(decider_, nullptr);
+  if (finished_ + 1 == branches_.size()) post_turn();
 }
 
 void Group::branch_finished(JobCore& branch) noexcept {
@@ -98,21 +115,35 @@ void Group::branch_finished(JobCore& branch) noexcept {
     const bool was_asked = cancellation != nullptr && sibling_request_ &&
                            &cancellation->reason() == &sibling_request_->reason();
     if (!was_asked) losers_.push_back(&branch);
-    branch_failed(branch);
+    note_decider(branch);
   }
-  if (++finished_ != branches_.size() || stage_ == Stage::starting) return;
+  ++finished_;
+  const bool is_winner_left =
+      is_race_ && stage_ == Stage::running && finished_ + 1 == branches_.size();
+  if (is_winner_left) return post_turn();
+  if (finished_ != branches_.size() || stage_ == Stage::starting) return;
   if (stage_ == Stage::committed) return release();
   post_turn();
 }
 
-void Group::fail(JobCore* culprit) noexcept {
-  stage_ = Stage::failing;
-  const Cancelled request =
-      caused_by<SiblingCancelReason>(error_ ? error_ : exception_of(*culprit));
+void Group::cancel_others(const JobCore* spared, const std::exception_ptr& cause) noexcept {
+  const Cancelled request = caused_by<SiblingCancelReason>(cause);
   sibling_request_ = request;
   for (const Ref<JobCore>& branch : branches_) {
-    if (branch->group == this && branch.get() != culprit) branch->cancel(request);
+    if (branch->group == this && branch.get() != spared) branch->cancel(request);
   }
+}
+
+void Group::answer_losers() noexcept {
+  for (JobCore* loser : losers_) {
+    if (loser != thrown_ && loser->outcome.is_failed())
+      loser->answer_failure(loser->outcome.failed());
+  }
+}
+
+void Group::fail(JobCore* culprit) noexcept {
+  stage_ = Stage::failing;
+  cancel_others(culprit, error_ ? error_ : exception_of(*culprit));
   for (const Ref<JobCore>& branch : branches_) {
     if (branch->group == this && branch->is_at_barrier()) branch->loop->post(*branch);
   }
@@ -131,6 +162,7 @@ void Group::run() noexcept {
 }
 
 void Group::commit_or_fail() noexcept {
+  answer_losers();
   try {
     if (parent_->phase == Phase::body && parent_->is_ruled) parent_->check();
     if (parent_->outcome.is_cancelled()) error_ = exception_of(*parent_);
@@ -140,10 +172,11 @@ void Group::commit_or_fail() noexcept {
   if (stage_ != Stage::running) return;
   if (error_) return fail(nullptr);
   for (const Ref<JobCore>& branch : branches_) {
-    if (!branch->outcome.is_done()) return fail(branch.get());
+    if (is_wanted(*branch) && !branch->outcome.is_done()) return fail(branch.get());
   }
   stage_ = Stage::committed;
   for (const Ref<JobCore>& branch : branches_) {
+    if (!is_wanted(*branch)) continue;
     branch->is_committed = true;
     if (branch->extras != nullptr) branch->settle_value();
     branch->loop->post(*branch);
@@ -163,13 +196,11 @@ void Group::conclude_failure() noexcept {
     for (JobCore* loser : losers_) {
       if (loser->outcome.is_failed() && !first->outcome.is_failed()) first = loser;
     }
+    if (is_race_) first = decider_;
     error_ = first != nullptr ? exception_of(*first) : std::make_exception_ptr(*sibling_request_);
     if (first != nullptr && first->outcome.is_failed()) thrown_ = first;
   }
-  for (JobCore* loser : losers_) {
-    if (loser != thrown_ && loser->outcome.is_failed())
-      loser->answer_failure(loser->outcome.failed());
-  }
+  answer_losers();
   stage_ = Stage::failed;
   while (GroupWait* waiter = waiters_.pop()) waiter->complete();
   if (is_claimed_ || is_cancelled_exception(error_)) return;

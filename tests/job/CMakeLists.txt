@@ -9,8 +9,11 @@ solo_add_test(job_test SOURCES
   key_test.cpp
   lifecycle_test.cpp
   observer_test.cpp
+  race_test.cpp
+  retry_test.cpp
   shutdown_test.cpp
   stream_test.cpp
+  timeout_test.cpp
   traps_test.cpp
   waits_test.cpp)
 

@@ -19,3 +19,10 @@ solo_add_compile_fail_test(job_old_gcc SOURCE job_old_gcc.cpp OLD_GCC_ONLY CASES
   OWNING_EVENT_CALLBACK "${advice}"
   AGGREGATE_MESSAGE "${advice}"
   AGGREGATE_EVENT "${advice}")
+
+solo_add_compile_fail_test(wait_shapes SOURCE waits.cpp CASES
+  RETRY_OF_A_TASK "retry makes each attempt anew"
+  TIMEOUT_OF_A_CHILD "with_timeout cannot stop a child")
+solo_add_compile_fail_test(wait_old_gcc SOURCE waits.cpp OLD_GCC_ONLY CASES
+  BRACED_POLICY "${advice}"
+  OWNING_TIMED_ACTION "${advice}")

@@ -10,6 +10,7 @@
 
 #include "solo/job/detail/action.hpp"
 #include "solo/job/detail/each.hpp"
+#include "solo/job/detail/race.hpp"
 #include "solo/job/job.hpp"
 #include "solo/job/release.hpp"
 #include "solo/job/run.hpp"
@@ -140,19 +141,28 @@ class JobContext {
   /// gives a vector, or nothing if they have no value.
   template <detail::JobHandle... X>
   auto run_all(X&&... children) const {
-    detail::Vector<detail::Ref<detail::JobCore>> branches;
-    branches.reserve(sizeof...(X));
-    (branches.push_back(detail::child_of(children)), ...);
-    return detail::checked<X...>(
-        start_group<detail::TupleOf<detail::ResultOf<X>...>>(std::move(branches)));
+    using Values = detail::TupleOf<detail::ResultOf<X>...>;
+    return detail::checked<X...>(start_group<Values>(branches_of(children...), Mode::all));
   }
   template <detail::JobRange R>
   auto run_all(R&& children) const {
-    detail::Vector<detail::Ref<detail::JobCore>> branches;
-    if constexpr (requires { std::size(children); }) branches.reserve(std::size(children));
-    for (const auto& child : children) branches.push_back(detail::child_of(child));
-    using T = detail::ResultOf<decltype(*std::begin(children))>;
-    return detail::checked<R>(start_group<detail::VectorOf<T>>(std::move(branches)));
+    using Values = detail::VectorOf<detail::ResultOf<decltype(*std::begin(children))>>;
+    return detail::checked<R>(start_group<Values>(branches_in(children), Mode::all));
+  }
+
+  /// Starts the children, and gives the value, error or `Cancelled` of the first to end, once the
+  /// others have been cancelled and have ended too. Children of different types give a variant by
+  /// position, and children that have no value give the winner's position.
+  template <detail::JobHandle First, detail::JobHandle... X>
+  auto race(First&& first, X&&... others) const {
+    using Value = detail::RaceOf<detail::ResultOf<First>, detail::ResultOf<X>...>;
+    return detail::checked<First, X...>(
+        start_group<Value>(branches_of(first, others...), Mode::race));
+  }
+  template <detail::JobRange R>
+  auto race(R&& children) const {
+    using Value = detail::RaceOf<detail::ResultOf<decltype(*std::begin(children))>>;
+    return detail::checked<R>(start_group<Value>(branches_in(children), Mode::race));
   }
 
   /// Starts a child that calls `on_event(child_ctx, event)` for each event, one at a time, until
@@ -256,9 +266,27 @@ class JobContext {
     });
   }
 
+  using Branches = detail::Vector<detail::Ref<detail::JobCore>>;
+  using Mode = detail::Group::Mode;
+
+  template <class... X>
+  static Branches branches_of(const X&... children) {
+    Branches branches;
+    branches.reserve(sizeof...(X));
+    (branches.push_back(detail::child_of(children)), ...);
+    return branches;
+  }
+  template <class R>
+  static Branches branches_in(R& children) {
+    Branches branches;
+    if constexpr (requires { std::size(children); }) branches.reserve(std::size(children));
+    for (const auto& child : children) branches.push_back(detail::child_of(child));
+    return branches;
+  }
   template <class Values>
-  RunAll<Values> start_group(detail::Vector<detail::Ref<detail::JobCore>> branches) const {
-    return detail::Access::make<RunAll<Values>>(detail::Group::start(core(), std::move(branches)));
+  RunAll<Values> start_group(Branches branches, Mode mode) const {
+    return detail::Access::make<RunAll<Values>>(
+        detail::Group::start(core(), std::move(branches), mode));
   }
 };
 

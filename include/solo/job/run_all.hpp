@@ -48,9 +48,9 @@ struct VectorOf {
 
 }  // namespace detail
 
-/// What `ctx.run_all` gives. Awaiting it yields the values of all branches, or throws the error
-/// that stopped them once all have ended. An error that nobody has awaited goes to the uncaught
-/// handler, unless `ignore` was called.
+/// What `ctx.run_all` and `ctx.race` give. Awaiting it yields the group's value, or throws the
+/// error that stopped the branches once all have ended. An error that nobody has awaited goes to
+/// the uncaught handler, unless `ignore` was called.
 template <class Values>
 class [[nodiscard]] RunAll {
  public:

@@ -40,8 +40,12 @@ class Wait : Pinned {
   /// The job whose end this waits for, if any.
   virtual JobCore* awaited() const noexcept { return nullptr; }
 
-  /// The job was cancelled. A wait that can be told to stop does so, and completes once it has.
+  /// The job was cancelled, or time has run out. A wait that can be told to stop does so, and
+  /// completes once it has.
   virtual void interrupt() noexcept {}
+  /// It was interrupted, but has completed with a real value or error all the same, which
+  /// `with_timeout` then delivers. A wait that ignores `interrupt` always has one.
+  virtual bool has_result() const noexcept { return false; }
   /// The loop is being destroyed: let go of everything now. The fiber will not be resumed.
   virtual void sever() noexcept { interrupt(); }
   /// The wait is over. Returns whether the body goes on.
@@ -52,6 +56,7 @@ class Wait : Pinned {
   /// Resumes the body on a later turn.
   void complete() noexcept;
   bool is_complete() const noexcept { return complete_; }
+  bool was_interrupted() const noexcept { return interrupted_; }
   bool must_stop() const noexcept;
   Fiber& fiber() const noexcept { return *fiber_; }
   LoopCore& loop() const noexcept;

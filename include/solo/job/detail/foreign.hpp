@@ -128,6 +128,7 @@ class ForeignWait final : public Wait {
   }
 
   const char* what() const noexcept override { return "an awaitable"; }
+  bool has_result() const noexcept override { return true; }
   void sever() noexcept override { parcel_.release()->orphan(); }
   void forgo() noexcept override {
     if (parcel_ && parcel_->error) fiber().cover(parcel_->error);

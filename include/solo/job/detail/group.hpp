@@ -12,17 +12,23 @@ class GroupWait;
 
 /// The branches of one `run_all`, and the two barriers at which they wait for each other. It owns
 /// a count of itself until its last branch has finished.
+///
+/// In a race only the winner waits, at the second barrier, until the others have finished.
 class Group final : public Counted, Work {
  public:
-  /// Checks the whole list, then starts it.
-  static Ref<Group> start(JobCore& parent, Vector<Ref<JobCore>> branches);
+  enum class Mode : bool { all, race };
 
-  Group(JobCore& parent, Vector<Ref<JobCore>> branches) noexcept
-      : parent_(parent), branches_(std::move(branches)) {}
+  /// Checks the whole list, then starts it.
+  static Ref<Group> start(JobCore& parent, Vector<Ref<JobCore>> branches, Mode mode);
+
+  Group(JobCore& parent, Vector<Ref<JobCore>> branches, Mode mode) noexcept
+      : parent_(parent), branches_(std::move(branches)), is_race_(mode == Mode::race) {}
 
   std::span<const Ref<JobCore>> branches() const noexcept { return branches_; }
-  /// No branch can end `Done` before all have reached the second barrier.
-  bool holds_branches() const noexcept { return stage_ <= Stage::running; }
+  /// Whether the branch cannot end `Done` before all have reached the second barrier.
+  bool holds(const JobCore& branch) const noexcept {
+    return stage_ <= Stage::running && is_wanted(branch);
+  }
   void claim() noexcept { is_claimed_ = true; }
 
   /// A branch is done with its body and children. Returns whether it may begin its cleanup.
@@ -39,6 +45,12 @@ class Group final : public Counted, Work {
 
   void run() noexcept override;
   void start_branches() noexcept;
+  /// Whether the group's value needs that of the branch.
+  bool is_wanted(const JobCore& branch) const noexcept { return !is_race_ || &branch == decider_; }
+  void note_decider(JobCore& branch) noexcept;
+  void act_on_decider() noexcept;
+  void cancel_others(const JobCore* spared, const std::exception_ptr& cause) noexcept;
+  void answer_losers() noexcept;
   void open_first_barrier() noexcept;
   void post_turn() noexcept;
   void commit_or_fail() noexcept;
@@ -50,7 +62,8 @@ class Group final : public Counted, Work {
   Vector<Ref<JobCore>> branches_;
   /// The branches that finished other than `Done` and not at the group's request, earliest first.
   Vector<JobCore*> losers_;
-  JobCore* culprit_ = nullptr;
+  /// The first branch to fail, or in a race the first to end.
+  JobCore* decider_ = nullptr;
   /// What awaiting the group throws.
   std::exception_ptr error_;
   /// The branch failure that `error_` is, if it is one.
@@ -63,6 +76,7 @@ class Group final : public Counted, Work {
   Stage stage_ = Stage::starting;
   /// An error is somebody's to handle: the group was awaited or ignored.
   bool is_claimed_ = false;
+  bool is_race_;
 };
 
 class GroupWait : public Wait, public StackLink<GroupWait> {
@@ -72,6 +86,7 @@ class GroupWait : public Wait, public StackLink<GroupWait> {
   bool start();
 
   const char* what() const noexcept override { return "a group of children"; }
+  bool has_result() const noexcept override { return true; }
   void sever() noexcept override;
   void forgo() noexcept override;
 

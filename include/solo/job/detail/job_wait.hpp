@@ -27,6 +27,7 @@ class JobWait : public Wait, protected Waiter {
     unstack();
     complete();
   }
+  bool has_result() const noexcept override { return job_->is_finished(); }
   void forgo() noexcept override {
     if (observes_) job_->unobserve();
   }

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "solo/job/detail/action.hpp"
+#include "solo/job/waits.hpp"
+
+namespace solo {
+
+/// For `retry`. A value outside its range is an argument error.
+struct RetryPolicy {
+  /// The most calls of the action, the first included. At least 1.
+  int attempts = 3;
+  /// The pause after the first failure.
+  Duration delay = std::chrono::milliseconds(100);
+  /// Each pause is this many times the one before. At least 1.
+  double factor = 2;
+  /// No pause is longer.
+  Duration max_delay = std::chrono::seconds(30);
+  /// Each pause is shortened by a random share of up to this, from 0 to 1. The shares follow from
+  /// the loop's clock, so they repeat from run to run in virtual time.
+  double jitter = 0.2;
+  /// Which errors are worth another attempt. The default is all.
+  Callback<bool(const Failed&)> retry_if{};
+};
+
+namespace detail {
+
+/// The course of one `retry`.
+class Backoff {
+ public:
+  explicit Backoff(RetryPolicy policy);
+
+  /// The pause before the next attempt, or none if the error is final. It throws what `retry_if`
+  /// does.
+  std::optional<Duration> after(const std::exception_ptr& error, Fiber& fiber);
+
+ private:
+  /// Its `attempts` and `delay` are those still to come.
+  RetryPolicy policy_;
+};
+
+template <class F>
+Task<typename ActionTraits<F>::Result> retry_action(Backoff backoff, F action) {
+  Fiber& fiber = co_await ThisFiber();
+  Slot<typename ActionTraits<F>::Result> result;
+  for (;;) {
+    std::exception_ptr error = co_await Settled(detail::perform<F>(action, result));
+    if (!error) co_return result.take();
+    const std::optional<Duration> pause = backoff.after(error, fiber);
+    if (!pause) co_await FailWith(std::move(error));
+    co_await sleep(*pause);
+  }
+}
+
+template <class F>
+auto make_retry(RetryPolicy policy, F&& action) {
+  constexpr bool is_callable = std::invocable<std::decay_t<F>&>;
+  static_assert(is_callable,
+                "retry makes each attempt anew, so it takes a callable with no parameters, as in "
+                "[&] { return fetch(); }");
+  if constexpr (is_callable) {
+    return retry_action<std::decay_t<F>>(Backoff(std::move(policy)), std::forward<F>(action));
+  } else {
+    return Task<>();
+  }
+}
+
+}  // namespace detail
+
+/// A task that calls `action` and awaits what it returns, again after each error that the policy
+/// allows, and gives the first value or throws the last error. A cancellation stops it in an
+/// attempt or a pause. A `Cancelled` is final, unless it is another job's timeout.
+template <class F>
+auto retry(const RetryPolicy& policy, F&& action) {
+  return detail::checked<F>(detail::make_retry(policy, std::forward<F>(action)));
+}
+template <class F>
+auto retry(RetryPolicy&& policy, F&& action) {
+  return detail::checked<detail::BracedOptions>(
+      detail::make_retry(std::move(policy), std::forward<F>(action)));
+}
+
+}  // namespace solo

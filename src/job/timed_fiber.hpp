@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+
+#include "solo/job/detail/job_core.hpp"
+
+namespace solo::detail {
+
+/// The action of a `with_timeout`. It stops with the fiber that waits for it, or alone when its
+/// time has run out. It destroys its frames with itself, so a count of it keeps them.
+class TimedFiber final : public Fiber, public Counted, Timer {
+ public:
+  /// Null for any other kind of fiber.
+  static TimedFiber* from(Fiber& fiber) noexcept {
+    return &fiber == &fiber.job() ? nullptr : dynamic_cast<TimedFiber*>(&fiber);
+  }
+
+  TimedFiber(Wait& waiter, Task<> action) noexcept;
+  ~TimedFiber() override;
+
+  /// Runs it up to its first suspension. Returns whether there was one.
+  bool start(Duration limit) noexcept;
+  /// Tells it to stop, at its present wait or else its next.
+  void ask_to_stop() noexcept;
+  /// For the loop's destruction.
+  void abort() noexcept;
+
+  /// The timed fiber that waits for this one, if it is one.
+  TimedFiber* outer() const noexcept { return from(waiter_.fiber()); }
+  /// Whether it is stopping because its job is, and not only for a timeout, its own or an outer
+  /// one.
+  bool is_cancelled() const noexcept;
+  /// An `uncancellable` section holds back the timeouts round it.
+  void open_section() noexcept;
+  void close_section() noexcept;
+
+  JobCore& job() noexcept override { return job_; }
+  void cover(std::exception_ptr error) noexcept override;
+
+ private:
+  void run() noexcept override;
+  void expire() noexcept override;
+  void go_on() noexcept;
+  template <class F>
+  void step(F advance) noexcept;
+
+  Wait& waiter_;
+  JobCore& job_;
+  std::uint32_t sections_ = 0;
+  bool is_unattended_;
+  /// The timer has fallen due once, and is letting the others of that instant go first.
+  bool is_due_ = false;
+  bool is_expired_ = false;
+  /// Its present wait began before it was told to stop.
+  bool is_wait_in_time_ = false;
+};
+
+}  // namespace solo::detail
