@@ -41,7 +41,7 @@ class Accumulator {
   Accumulator() = default;
 
   /// Adds the event to a group, and returns that group's job, which all its callers share. It runs
-  /// no body. If `merge` throws, so does this, and the group stays as it was.
+  /// no body. If `merge` throws, so does this, and the group keeps its place and its timer.
   detail::Checked<SoloJob<T>, E> add(E&& event) const {
     if (!core_) detail::throw_state_error("this Accumulator is empty, or was moved from");
     return detail::Access::make<SoloJob<T>>(core_->add(std::addressof(event)));
@@ -99,7 +99,10 @@ class AccumulatorOf final : public AccumulatorCore {
   struct Body {
     auto operator()(Context ctx) const {
       if constexpr (check_body<F, Context, Argument>()) {
-        auto& group = static_cast<Group&>(*Access::core(ctx)->traits);
+        JobCore& job = *Access::core(ctx);
+        // Cancelled from `on_start`.
+        if (job.outcome.is_cancelled()) job.throw_cancellation();
+        auto& group = static_cast<Group&>(*job.traits);
         return (*body)(std::move(ctx), static_cast<Argument>(*group.events));
       }
     }
