@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "controller/controller_core.hpp"
+#include "job/retry_guard.hpp"
 #include "job/support.hpp"
 #include "solo/controller/detail/accumulator_core.hpp"
 #include "solo/controller/reasons.hpp"
@@ -37,6 +38,7 @@ Ref<JobCore> AccumulatorCore::add(void* event) {
   apply(*job, JobSettings(setup_.job));
   job->is_shared_only = true;
   if (is_full) {
+    const RetryGuard guard;
     trace(lane.loop(), [&] { return "enqueue " + job->name() + ": full"; });
     job->cancel(lasting_cancellation<FullCancelReason>());
   } else {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "controller/controller_core.hpp"
+#include "job/retry_guard.hpp"
 #include "job/support.hpp"
 #include "solo/controller/lane.hpp"
 #include "solo/controller/reasons.hpp"
@@ -86,10 +87,13 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   const auto replaced = replaces ? replaceable_in(*entry) : Vector<Ref<JobCore>>();
   if (controller_.is_closed() || (is_full() && replaced.empty())) return turn_away(*job);
 
+  std::optional<RetryGuard> guard;
+  if (!replaced.empty()) guard.emplace();
   if (placement.first && queue_.has_overtaken()) need_terms(*job);
   if (has_key) terms_of(*job)->entry = entry != nullptr ? entry : &keys_.add(job->traits->key);
   job->is_shared_only = job->is_shared_only || policy == Policy::droppable;
   insert(*job, placement.first);
+  if (placement.first && being_vetted_ != nullptr) keep_at_head(*being_vetted_);
   if (!replaces) return;
 
   const ControllerCore::Hold hold(controller_);
@@ -101,7 +105,8 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   }
 }
 
-[[gnu::noinline]] void LaneCore::turn_away(JobCore& job) noexcept {
+[[gnu::noinline]] void LaneCore::turn_away(JobCore& job) {
+  const RetryGuard guard;
   const bool is_closed = controller_.is_closed();
   trace(loop(), [&] { return "enqueue " + job.name() + (is_closed ? ": closed" : ": full"); });
   job.cancel(is_closed ? lasting_cancellation<ClosedCancelReason>()
@@ -120,6 +125,7 @@ void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match) {
                         ", but the job that has its key gives " + full_name(match.result_type()) +
                         ": give them different keys");
   }
+  const RetryGuard guard;
   match.is_shared_only = job->is_shared_only = true;
   const Ref<JobCore> newcomer = std::exchange(job, Ref<JobCore>(match));
   trace(loop(), [&] {
@@ -151,6 +157,16 @@ inline void LaneCore::insert(JobCore& job, bool first) noexcept {
                (has_free_place() ? "" : behind_text(*roots.newest()));
       },
       [&job](Probe& probe) { probe.on_queued(job); });
+}
+
+[[gnu::noinline]] void LaneCore::keep_at_head(JobCore& job) noexcept {
+  Terms* const terms = terms_of(job);
+  if (terms == nullptr || !holds(job)) return;
+  queue_.remove(job);
+  queue_.push_front(job);
+  if (terms->entry == nullptr) return;
+  terms->entry->queued.remove(*terms);
+  terms->entry->queued.push_front(*terms);
 }
 
 void LaneCore::restart(JobCore& running) noexcept {

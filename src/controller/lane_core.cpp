@@ -25,7 +25,11 @@ void LaneCore::start_ready(int& budget) noexcept {
     JobCore* const job =
         queue_.find_startable([this](const Terms& terms) { return can_start(terms); });
     if (job == nullptr) return trace(loop(), [] { return "queue has no ready jobs"; });
-    if (job->is_ruled && !passes_start_rules(*job)) continue;
+    if (job->is_ruled && !passes_start_rules(*job)) {
+      // A refusal is a whole job, so a batch must not hold a turn's worth of them for each turn.
+      loop().count_turns(1);
+      continue;
+    }
     take_out(*job, true);
     ++running_;
     roots.push(*job);

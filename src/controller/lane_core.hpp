@@ -83,10 +83,12 @@ class LaneCore : public Scope {
 
   bool has_free_place() const noexcept { return running_ < concurrency; }
   bool is_full() const noexcept { return queue_.size() >= capacity; }
-  void turn_away(JobCore& job) noexcept;
+  void turn_away(JobCore& job);
   JobCore* find_match(const KeyEntry& entry) const noexcept;
   void drop_duplicate(Ref<JobCore>& job, JobCore& match);
   void insert(JobCore& job, bool first) noexcept;
+  /// The job whose start rules are running stays ahead of one that they enqueue with `first`.
+  void keep_at_head(JobCore& job) noexcept;
   void restart(JobCore& running) noexcept;
 
   bool can_start(const Terms& terms) const noexcept;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "job/extras.hpp"
+#include "job/retry_guard.hpp"
 #include "job/support.hpp"
 #include "solo/job/any_job.hpp"
 
@@ -23,6 +24,14 @@ void call(JobCore& job, Registration& callback, bool is_listener) noexcept {
   callback.clear();
 }
 
+/// For a listener that comes after what it listens for.
+void call_late(JobCore& job, Registration& listener) {
+  const Ref<JobCore> kept(job);
+  if (job.has_started() || !job.outcome.is_cancelled()) return call(job, listener, true);
+  const RetryGuard guard;
+  call(job, listener, true);
+}
+
 }  // namespace
 
 void Registration::remove() noexcept {
@@ -40,13 +49,13 @@ Remover JobCore::on_cancel(Ref<Registration> callback) {
 
 Remover JobCore::when_cancelled(Ref<Registration> listener) {
   if (!told_cancelled_) return add(need_extras().when_cancelled, std::move(listener));
-  if (outcome.is_cancelled()) call(*Ref<JobCore>(this), *listener, true);
+  if (outcome.is_cancelled()) call_late(*this, *listener);
   return {};
 }
 
 Remover JobCore::when_finished(Ref<Registration> listener) {
   if (!told_finished_) return add(need_extras().when_finished, std::move(listener));
-  call(*Ref<JobCore>(this), *listener, true);
+  call_late(*this, *listener);
   return {};
 }
 
