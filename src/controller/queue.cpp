@@ -87,6 +87,10 @@ using detail::ControllerCore;
 using detail::JobCore;
 using detail::LaneCore;
 
+JobPredicate has_key(Key key) {
+  return [key = std::move(key)](const AnyJob& job) { return job.key() == key; };
+}
+
 const std::string& LaneId::name() const noexcept {
   static const std::string unnamed;
   return core_ ? *detail::as_lane(*core_).name() : unnamed;

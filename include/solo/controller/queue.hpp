@@ -12,6 +12,9 @@ namespace solo {
 
 using JobPredicate = Callback<bool(const AnyJob&)>;
 
+/// Matches the jobs that have this key, as in `queue().remove_where(has_key(Op::read))`.
+JobPredicate has_key(Key key);
+
 /// A live view of the root jobs that wait in one lane. It belongs to the loop's thread.
 ///
 /// A removed job ends within the call, as cancelled and never started. Removals never touch a
