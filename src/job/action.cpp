@@ -264,7 +264,7 @@ Task<> drive_abandonable(JobCore& job, Action& action) {
 
 Task<> drive_uncancellable(JobCore& job, Action& action) {
   Fiber& fiber = co_await ThisFiber();
-  if (job.extras != nullptr && job.extras->unattended_depth != 0) {
+  if (job.extras != nullptr && job.extras->is_unattended()) {
     throw StateError("unattended work cannot hold back the cancellation of " + job.name());
   }
   if (!may_begin(job, fiber, "uncancellable")) co_await Stop();

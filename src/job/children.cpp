@@ -81,7 +81,7 @@ void JobCore::throw_foreign(const JobCore& child) const {
 }
 
 void JobCore::require_can_parent() const {
-  if (phase != Phase::body || (has_extras() && extras->unattended_depth != 0)) {
+  if (phase != Phase::body || (has_extras() && extras->is_unattended())) {
     throw_cannot_parent();
   }
 }

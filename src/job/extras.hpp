@@ -57,6 +57,9 @@ struct Extras : StackLink<Extras>, Pooled, Pinned {
     return observer ? observer : former_observer.lock();
   }
 
+  /// Whether the caller is the job's unattended work, and not something in a loop nested in that.
+  bool is_unattended() const noexcept { return unattended_level == job.loop->batch_level(); }
+
   JobCore& job;
 
   Stack<Registration> on_cancel;
@@ -73,12 +76,13 @@ struct Extras : StackLink<Extras>, Pooled, Pinned {
   Ref<Registration> running_cleanup;
   std::unique_ptr<OwnedValues> values;
 
-  /// Work beside the job: all of it, that which may use its frames, the late releases that its
-  /// cleanup waits for, and the unattended work that is running at this moment.
+  /// Work beside the job: all of it, that which may use its frames, and the late releases that
+  /// its cleanup waits for.
   std::uint32_t loans = 0;
   std::uint32_t frame_loans = 0;
   std::uint32_t late_releases = 0;
-  std::uint32_t unattended_depth = 0;
+  /// While unattended work is running, the loop's `batch_level`; otherwise zero.
+  std::uint32_t unattended_level = 0;
   /// The top of a stopped body's frames, while they are on loan.
   Frame* parked = nullptr;
   /// The former parent, which lends to this job's loans.

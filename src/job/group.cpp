@@ -68,15 +68,15 @@ bool Group::pass_first_barrier(JobCore& branch) noexcept {
   if (stage_ > Stage::running || is_race_) return true;
   if (branch.barriers_reached_ == 0) {
     branch.barriers_reached_ = 1;
-    if (++at_first_ == branches_.size()) open_first_barrier();
+    if (++at_first_ == branches_.size()) open_first_barrier(branch);
   }
   // With no cleanup to hold back, it can wait at the second barrier.
   return at_first_ == branches_.size() || branch.extras == nullptr;
 }
 
-void Group::open_first_barrier() noexcept {
+void Group::open_first_barrier(const JobCore& last) noexcept {
   for (const Ref<JobCore>& branch : branches_) {
-    if (branch->phase == Phase::first_barrier && branch->busy_ == 0) branch->loop->post(*branch);
+    if (branch->phase == Phase::first_barrier && branch.get() != &last) branch->loop->post(*branch);
   }
 }
 

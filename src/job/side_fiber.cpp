@@ -25,14 +25,13 @@ SideFiber::SideFiber(JobCore& owner, bool borrows_frames)
 template <class F>
 void SideFiber::step(F advance) noexcept {
   std::exception_ptr error;
-  std::uint32_t& depth = owner_->extras->unattended_depth;
-  if (is_unattended_) ++depth;
   try {
+    std::uint32_t& level = owner_->extras->unattended_level;
+    const Scoped<std::uint32_t> unattended(level, is_unattended_ ? loop->batch_level() : level);
     advance();
   } catch (...) {
     error = std::current_exception();
   }
-  if (is_unattended_) --depth;
   if (state == State::suspended) return;
 
   Work::unlink_if_linked();

@@ -62,7 +62,7 @@ Task<> drive_timeout(Duration limit, Task<> action, bool& is_in_time) {
 TimedFiber::TimedFiber(Wait& waiter, Task<> action) noexcept
     : waiter_(waiter),
       job_(waiter.fiber().job()),
-      is_unattended_(job_.extras != nullptr && job_.extras->unattended_depth != 0) {
+      is_unattended_(job_.extras != nullptr && job_.extras->is_unattended()) {
   loop = job_.loop;
   owns_values = true;
   push(*Access::core(action).release());
@@ -72,9 +72,12 @@ TimedFiber::~TimedFiber() { destroy_frames(top); }
 
 template <class F>
 void TimedFiber::step(F advance) noexcept {
-  if (is_unattended_) ++job_.extras->unattended_depth;
-  advance();
-  if (is_unattended_) --job_.extras->unattended_depth;
+  if (is_unattended_) {
+    const Scoped<std::uint32_t> unattended(job_.extras->unattended_level, loop->batch_level());
+    advance();
+  } else {
+    advance();
+  }
   if (state != State::suspended) loop->disarm(*this);
 }
 

@@ -8,6 +8,7 @@ solo_add_test(job_test SOURCES
   group_test.cpp
   key_test.cpp
   lifecycle_test.cpp
+  nested_loop_test.cpp
   observer_test.cpp
   race_test.cpp
   retry_test.cpp

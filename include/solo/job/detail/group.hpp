@@ -51,7 +51,7 @@ class Group final : public Counted, Work {
   void act_on_decider() noexcept;
   void cancel_others(const JobCore* spared, const std::exception_ptr& cause) noexcept;
   void answer_losers() noexcept;
-  void open_first_barrier() noexcept;
+  void open_first_barrier(const JobCore& last) noexcept;
   void post_turn() noexcept;
   void commit_or_fail() noexcept;
   void fail(JobCore* culprit) noexcept;

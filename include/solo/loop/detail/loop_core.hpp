@@ -141,6 +141,8 @@ class LoopCore : Pinned {
   }
   void count_turns(int saved) noexcept { turns_left_ -= saved; }
   bool is_only_ready(const Work& work) const noexcept { return ready_.holds_only(work); }
+  /// One more than the batches that are running inside each other.
+  std::uint32_t batch_level() const noexcept { return batches_running_ + 1; }
 
   TimePoint now() const noexcept;
   /// Arms the timer, or moves it if it is armed.
