@@ -12,6 +12,8 @@ add_library(solo_test_base INTERFACE)
 target_include_directories(solo_test_base INTERFACE tests)
 target_link_libraries(solo_test_base INTERFACE solo::solo GTest::gtest)
 target_compile_options(solo_test_base INTERFACE -fPIC)
+# GCC takes the source files of a unity build for headers.
+target_compile_options(solo_test_base INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 file(CONFIGURE OUTPUT test_pch.cpp CONTENT "")
 add_library(solo_test_pch OBJECT ${PROJECT_BINARY_DIR}/test_pch.cpp)
@@ -81,4 +83,19 @@ function(solo_add_compile_fail_test name)
       -P ${PROJECT_SOURCE_DIR}/cmake/expect_compile_error.cmake)
     set_tests_properties(${name}.${macro} PROPERTIES LABELS "${folder};compile-fail" TIMEOUT 120)
   endwhile()
+endfunction()
+
+# solo_add_program_test(<name> SCRIPT <python file> PROGRAM <target>)
+# A script that runs a whole program, whose path is its first argument.
+function(solo_add_program_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCRIPT;PROGRAM" "")
+  find_package(Python3 QUIET COMPONENTS Interpreter)
+  if(NOT Python3_FOUND)
+    solo_leave_out(${name} "Python 3")
+    return()
+  endif()
+  _solo_join_folder(${arg_PROGRAM} folder)
+  add_test(NAME ${name} COMMAND
+    Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${arg_SCRIPT} $<TARGET_FILE:${arg_PROGRAM}>)
+  set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 180)
 endfunction()

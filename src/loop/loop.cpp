@@ -38,6 +38,12 @@ void Loop::post(Callback<void()> action) {
   core_->flush_if_shut_down();
 }
 
+bool Loop::is_idle() const {
+  core_->require_own_thread();
+  const Backlog backlog = core_->backlog();
+  return !backlog.ready && !backlog.deadline && !backlog.expecting;
+}
+
 detail::LoopSettings& Loop::settings() {
   core_->require_own_thread();
   return core_->settings;

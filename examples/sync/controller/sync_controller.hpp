@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <solo/solo.hpp>
-#include <vector>
 
 #include "controller/state.hpp"
 #include "controller/transport.hpp"
@@ -18,7 +18,7 @@ struct Settings {
 };
 
 /// Sends entries through a transport, one root job for each. It knows nothing of disks, networks
-/// or screens.
+/// or screens. `close(solo::CloseMode::drain)` waits for every file, and `close()` stops them.
 class SyncController : public solo::Controller<State> {
  public:
   SyncController(solo::Init init, std::unique_ptr<Transport> transport, Settings settings = {});
@@ -36,10 +36,23 @@ class SyncController : public solo::Controller<State> {
   void set_paused(bool paused);
 
   /// The latest status of a file. There are `totals.files` of them.
-  const FileStatus& file(FileId id) const;
+  const FileStatus& file(FileId id) const { return files_.at(id).status; }
 
-  /// Ends once no file is left and each has been reported.
-  solo::Task<> finished();
+ private:
+  struct File {
+    FileStatus status;
+    solo::Job<> job{};  ///< Empty once it is over.
+  };
+
+  void queue_file(File& file);
+  solo::Task<> send(Context<> ctx, File& file);
+  solo::Task<> transfer(Context<> ctx, const Entry& entry, solo::Channel<std::uint64_t> progress);
+  void record_setback(File& file, const solo::AnyOutcome& outcome);
+
+  std::unique_ptr<Transport> transport_;
+  Settings settings_;
+  solo::Lane<State> transfers_;
+  std::deque<File> files_;  // Jobs refer to its elements, which never move.
 };
 
 }  // namespace solo_sync

@@ -21,7 +21,8 @@ struct stat status_of(const Descriptor& directory) {
 /// Gives an absolute path in which what exists holds no link, and the rest no `..`.
 fs::path resolve(const fs::path& path) {
   // The first pass can uncover a link, as in `missing/../link`.
-  return fs::weakly_canonical(fs::weakly_canonical(fs::absolute(path)) / "").parent_path();
+  const fs::path resolved = fs::weakly_canonical(fs::weakly_canonical(fs::absolute(path)));
+  return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
 bool lies_within(fs::path path, const fs::path& tree) {

@@ -32,6 +32,9 @@ class Loop : detail::Pinned {
   /// if the loop is destroyed first.
   void post(Callback<void()> action);
 
+  /// Whether nothing is left: no ready work, no timer and nothing expected from outside.
+  bool is_idle() const;
+
   /// Sets the last stop of errors. The default writes `full_report` to standard error.
   void on_uncaught(Callback<void(const Failed&)> handler);
   /// Sets where controllers send errors that nobody answers for, in place of the uncaught handler.

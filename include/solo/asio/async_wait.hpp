@@ -1,0 +1,142 @@
+#pragma once
+
+#include <concepts>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "solo/asio/loop.hpp"
+#include "solo/thread/remote_job.hpp"
+
+namespace solo::inline SOLO_ASIO_FLAVOUR {
+namespace asio_detail {
+
+/// Completes with the outcome itself.
+template <class T>
+struct AsOutcome {
+  using Signature = void(Outcome<T>);
+  template <class H>
+  static void call(H& handler, Outcome<T> outcome) {
+    std::move(handler)(std::move(outcome));
+  }
+};
+
+inline std::exception_ptr thrown_by(const AnyOutcome& outcome) {
+  if (outcome.is_cancelled()) return std::make_exception_ptr(outcome.cancelled());
+  return outcome.is_failed() ? outcome.failed().error() : nullptr;
+}
+
+/// Completes as `co_spawn` does.
+template <class T>
+struct AsValue {
+  static_assert(std::default_initializable<T>,
+                "async_wait needs a default value to pass beside an error: use async_done");
+  using Signature = void(std::exception_ptr, T);
+  template <class H>
+  static void call(H& handler, Outcome<T> outcome) {
+    if (!outcome.is_done()) return std::move(handler)(thrown_by(outcome), T());
+    std::move(handler)(std::exception_ptr(), std::move(outcome).value());
+  }
+};
+template <>
+struct AsValue<void> {
+  using Signature = void(std::exception_ptr);
+  template <class H>
+  static void call(H& handler, const Outcome<>& outcome) {
+    std::move(handler)(thrown_by(outcome));
+  }
+};
+
+/// One wait of Asio code for a job. It owns itself until it has posted its handler.
+template <class T, class Form, class H, class Executor>
+class JobWatch final : detail::Watcher {
+ public:
+  JobWatch(RemoteJob<T> job, H handler, Executor executor)
+      : job_(std::move(job)), handler_(std::move(handler)), work_(std::move(executor)) {}
+
+  static void start(const std::shared_ptr<JobWatch>& watch) {
+    if (auto slot = net::get_associated_cancellation_slot(watch->handler_); slot.is_connected()) {
+      slot.assign([weak = std::weak_ptr(watch)](net::cancellation_type /*any*/) {
+        const auto alive = weak.lock();
+        if (alive && alive->beacon().unwatch(*alive)) alive->post(true);
+      });
+    }
+    watch->self_ = watch;
+    if (!watch->beacon().watch(*watch)) watch->post(false);
+  }
+
+ private:
+  auto& beacon() const noexcept { return *detail::Access::core(job_); }
+  void on_lit() noexcept override { post(false); }
+
+  void post(bool is_aborted) {
+    const Executor work = *std::exchange(work_, std::nullopt);
+    net::post(work, [self = std::move(self_), is_aborted] {
+      net::get_associated_cancellation_slot(self->handler_).clear();
+      Form::call(self->handler_, self->outcome(is_aborted));
+    });
+  }
+
+  Outcome<T> outcome(bool is_aborted) {
+    try {
+      if (is_aborted) throw SystemError(net::error::operation_aborted);
+      return beacon().read();
+    } catch (...) {
+      return Failed(std::current_exception());
+    }
+  }
+
+  RemoteJob<T> job_;
+  H handler_;
+  std::optional<Executor> work_;
+  std::shared_ptr<JobWatch> self_;
+};
+
+template <class Form, class T, class Token>
+auto watch(RemoteJob<T> job, net::any_io_executor fallback, Token&& token) {
+  if (!job) throw StateError("this RemoteJob is empty, or was moved from");
+  auto initiation = [job = std::move(job), fallback = std::move(fallback)]<class H>(H&& handler) {
+    auto work = net::prefer(net::get_associated_executor(handler, fallback),
+                            net::execution::outstanding_work_t::tracked);
+    using Watch = JobWatch<T, Form, std::decay_t<H>, decltype(work)>;
+    Watch::start(std::make_shared<Watch>(job, std::forward<H>(handler), std::move(work)));
+  };
+  return net::async_initiate<Token, typename Form::Signature>(std::move(initiation), token);
+}
+
+template <class Form, class T, class Token>
+auto watch(const Job<T>& job, Token&& token) {
+  const auto* const host = dynamic_cast<const AsioLoop*>(detail::job_of(job)->loop->host());
+  net::any_io_executor fallback = net::system_executor();
+  if (host != nullptr) fallback = host->get_executor();
+  return watch<Form>(job.remote(), std::move(fallback), std::forward<Token>(token));
+}
+
+template <class Form, class T, class Token>
+auto watch(const RemoteJob<T>& job, Token&& token) {
+  return watch<Form>(job, net::system_executor(), std::forward<Token>(token));
+}
+
+}  // namespace asio_detail
+
+/// Waits for a `Job` on its loop's strand, or for a `RemoteJob` anywhere, with any completion
+/// token. It completes with `(std::exception_ptr[, T])`, and the error may be a `Cancelled`.
+/// Cancelling the wait gives `operation_aborted` and does not cancel the job.
+///
+/// A handler with no executor of its own runs on the job's `AsioLoop`, or for a `RemoteJob` on
+/// Asio's system executor.
+template <class J, class Token, class T = typename J::result_type>
+  requires detail::JobHandle<J> || std::same_as<J, RemoteJob<T>>
+auto async_wait(const J& job, Token&& token) {
+  return asio_detail::watch<asio_detail::AsValue<T>>(job, std::forward<Token>(token));
+}
+
+/// The same, but it completes with `(Outcome<T>)`.
+template <class J, class Token, class T = typename J::result_type>
+  requires detail::JobHandle<J> || std::same_as<J, RemoteJob<T>>
+auto async_done(const J& job, Token&& token) {
+  return asio_detail::watch<asio_detail::AsOutcome<T>>(job, std::forward<Token>(token));
+}
+
+}  // namespace solo::inline SOLO_ASIO_FLAVOUR

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "solo/loop/detail/loop_core.hpp"
+
+namespace solo::detail {
+
+/// An object that any thread may own, with a part that only its loop may touch. The loop lets go
+/// of that part when the last owner has gone, or when it is itself destroyed.
+class Anchor : public SharedCounted, Resident, Message {
+ public:
+  /// On the loop's thread, once, after construction.
+  void moor() noexcept;
+  const std::shared_ptr<LoopCore>& loop() const noexcept { return loop_; }
+
+ protected:
+  explicit Anchor(LoopCore& loop) noexcept : loop_(loop.share()) {}
+  /// On the loop's thread, once.
+  virtual void let_go() noexcept = 0;
+
+ private:
+  /// The object lasts until the loop has read every message that was sent before this.
+  void destroy() const noexcept final;
+  void evict() noexcept final { let_go(); }
+  void deliver() noexcept final;
+  void discard() noexcept final;
+
+  std::shared_ptr<LoopCore> loop_;
+};
+
+template <class A, class... Args>
+Ref<A> make_anchor(LoopCore& loop, Args&&... args) {
+  loop.require_own_thread();
+  Ref<A> anchor = make_ref<A>(loop, std::forward<Args>(args)...);
+  anchor->moor();
+  return anchor;
+}
+
+}  // namespace solo::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "solo/loop/loop.hpp"
+#include "solo/thread/detail/anchor.hpp"
+
+namespace solo {
+
+/// Keeps a loop running while it has nothing to do, for calls that other threads may still make.
+/// Make it on the loop's thread. Its copies may go to any thread, and may outlive the loop.
+class [[nodiscard]] KeepAlive {
+ public:
+  KeepAlive() = default;
+  explicit KeepAlive(Loop& loop);
+
+  /// Once every copy is reset or destroyed, `run` returns when the loop is idle.
+  void reset() noexcept { core_ = nullptr; }
+
+ private:
+  detail::Ref<detail::Anchor> core_;
+};
+
+}  // namespace solo

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <future>
+#include <memory>
+#include <optional>
+
+#include "solo/job/job.hpp"
+#include "solo/thread/detail/remote_core.hpp"
+
+namespace solo {
+
+/// A handle to a job that any thread may use, copy and destroy, also after the loop is gone.
+/// Dropping it does not stop the job. A failure that no copy has read when the last one goes is
+/// answered for on the loop, like any other.
+///
+/// The calls that block throw `Deadlock` on the job's own loop, unless the job has ended. A job on
+/// any loop can `co_await` the handle; cancelling that waiter does not cancel this job.
+template <class T = void>
+class RemoteJob {
+ public:
+  using result_type = T;
+
+  /// An empty handle. Anything but testing it is a state error.
+  RemoteJob() = default;
+  explicit operator bool() const noexcept { return static_cast<bool>(core_); }
+
+  bool is_finished() const { return core().is_lit(); }
+
+  /// Blocks until the end. A value that cannot be copied can be read once.
+  Outcome<T> wait() const {
+    core().block(*loop_, TimePoint::max());
+    return core_->read();
+  }
+  /// The same, but empty if the job has not ended within `limit`. The job goes on.
+  template <class Rep, class Period>
+  std::optional<Outcome<T>> wait_for(std::chrono::duration<Rep, Period> limit) const {
+    if (!core().block(*loop_, time_after(Clock::now(), to_duration(limit)))) return std::nullopt;
+    return core_->read();
+  }
+  /// Blocks, then gives the value or throws the job's error or `Cancelled`.
+  T get() const { return wait().value(); }
+
+  /// A future of `get()`, whose holder answers for the failure. It cannot tell which thread waits
+  /// on it, so keep it away from the loop's.
+  std::future<T> future() const {
+    auto keeper = std::make_unique<PromiseKeeper>(core());
+    std::future<T> result = keeper->promise.get_future();
+    if (PromiseKeeper* const watcher = keeper.release(); !core_->watch(*watcher)) watcher->on_lit();
+    return result;
+  }
+
+  /// Has the loop ask the job to cancel, and does not wait.
+  void cancel(AnyReason reason = {},
+              std::source_location where = std::source_location::current()) const {
+    core().cancel(*loop_, Cancelled(std::move(reason), {}, where));
+  }
+
+  detail::TaskAwaiter<T> awaiter_in(detail::Frame& frame) const {
+    return value_of(detail::Ref<Core>(core())).awaiter_in(frame);
+  }
+
+ private:
+  friend struct detail::Access;
+  using Core = detail::TypedRemote<T>;
+
+  struct PromiseKeeper final : detail::Watcher {
+    explicit PromiseKeeper(Core& watched) : job(watched) {}
+    void on_lit() noexcept override {
+      try {
+        if constexpr (std::is_void_v<T>) {
+          job->read().value();
+          promise.set_value();
+        } else {
+          promise.set_value(job->read().value());
+        }
+      } catch (...) {
+        promise.set_exception(std::current_exception());
+      }
+      delete this;
+    }
+    detail::Ref<Core> job;
+    std::promise<T> promise;
+  };
+
+  RemoteJob(detail::Ref<Core> core, std::shared_ptr<detail::LoopCore> loop) noexcept
+      : core_(std::move(core)), loop_(std::move(loop)) {}
+  explicit RemoteJob(const Job<T>& job) : core_(detail::make_ref<Core>()) {
+    detail::Ref<detail::JobCore> followed = detail::job_of(job);
+    loop_ = followed->loop->share();
+    detail::Ref<Core>(core_)->follow(std::move(followed));
+  }
+
+  Core& core() const {
+    if (!core_) detail::throw_state_error("this RemoteJob is empty, or was moved from");
+    return *core_;
+  }
+
+  static Task<T> value_of(detail::Ref<Core> job) {
+    co_await detail::BeaconWait::Request{job.get()};
+    co_return job->read().value();
+  }
+
+  detail::Ref<Core> core_;
+  std::shared_ptr<detail::LoopCore> loop_;
+};
+
+}  // namespace solo

@@ -1,0 +1,279 @@
+"""Runs solo-sync, whose path is the first argument, on real trees."""
+
+import os
+import pty
+import resource
+import select
+import shutil
+import signal
+import stat
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+import unittest
+from pathlib import Path
+
+PROGRAM = sys.argv.pop(1)
+PATIENCE = 20  # Seconds until a wait counts as a hang.
+NOBODY = 65534
+MIB = 1 << 20
+
+
+def contents(root):
+    """Maps each path under `root` to a file's bytes, a link's target, or its kind."""
+    result = {}
+    for path in root.iterdir():
+        if path.is_symlink():
+            result[path.name] = "-> " + os.readlink(path)
+        elif path.is_dir():
+            result[path.name] = contents(path)
+        else:
+            result[path.name] = path.read_bytes() if path.is_file() else "special"
+    return result
+
+
+def create(root, tree):
+    """The inverse of `contents`."""
+    root.mkdir(exist_ok=True)
+    for name, value in tree.items():
+        if isinstance(value, dict):
+            create(root / name, value)
+        elif isinstance(value, str):
+            (root / name).symlink_to(value.removeprefix("-> "))
+        else:
+            (root / name).write_bytes(value)
+
+
+def limit_file_size(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.root = Path(folder.name)
+        self.src = self.root / "src"
+        self.dst = self.root / "dst"
+
+    def run_sync(self, *arguments, status=0, program=PROGRAM, **options):
+        result = subprocess.run(
+            [program, *arguments], cwd=self.root, stdin=subprocess.DEVNULL, capture_output=True,
+            encoding="utf-8", errors="surrogateescape", timeout=PATIENCE, **options)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.002)
+
+    def start_endless_copy(self, **streams):
+        """Returns once a file that is too long to finish has been partly written."""
+        create(self.src, {"huge": b""})
+        os.truncate(self.src / "huge", 8 << 30)
+        create(self.dst, {"huge": b"old"})
+        process = subprocess.Popen([PROGRAM, self.src, self.dst], **streams)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        self.wait_until(lambda: self.bytes_written() > MIB)
+        return process
+
+    def bytes_written(self):
+        return sum(path.stat().st_size for path in self.dst.iterdir())
+
+
+class Copying(Case):
+    def test_every_kind_of_name_and_entry_arrives(self):
+        tree = {
+            "with space": b"1", "été 日本": b"2", "-rf": b"3", ".hidden": b"4", "n" * 255: b"5",
+            "new\nline": b"6", "\x1b[2J\x9b": b"7", os.fsdecode(b"latin\xe9"): b"8",
+            "empty": b"", "empty folder": {}, "a": {"b": {"c": b"deep"}},
+            "large": os.urandom(9 * MIB), "one slice exactly": bytes(8 * MIB),
+            "link": "-> a/b/c", "to folder": "-> a", "dangling": "-> gone", "loop": "-> loop",
+        }
+        create(self.src, tree)
+        result = self.run_sync("src", "dst")
+        self.assertTrue(contents(self.dst) == tree)
+        self.assertTrue(contents(self.src) == tree)
+        lines = result.stdout.splitlines()
+        self.assertEqual(lines[-1], "19 copied, 0 failed, 0 cancelled")
+        self.assertEqual(len(lines), 20)
+        self.assertIn("copied été 日本", lines)
+        self.assertIn(r"copied new\x0aline", lines)
+        self.assertIn(r"copied \x1b[2J\xc2\x9b", lines)
+
+    def test_an_empty_source_gives_an_empty_destination_with_its_parents(self):
+        create(self.src, {})
+        self.run_sync("src/", "x/y/dst/")
+        self.assertEqual(contents(self.root / "x"), {"y": {"dst": {}}})
+
+    def test_files_are_replaced_and_others_are_kept(self):
+        create(self.src, {"d": {"a": b"new"}})
+        create(self.dst, {"d": {"a": b"old and longer", "b": b"kept"}})
+        self.run_sync("src", "dst")
+        self.assertEqual(contents(self.dst), {"d": {"a": b"new", "b": b"kept"}})
+
+    def test_what_is_private_or_executable_stays_so(self):
+        create(self.src, {"d": {"secret": b"", "script": b""}})
+        modes = {".": 0o750, "d": 0o700, "d/secret": 0o400, "d/script": 0o755}
+        for name, mode in modes.items():
+            (self.src / name).chmod(mode)
+        self.run_sync("src", "dst", umask=0o022)
+        self.assertEqual({n: stat.S_IMODE((self.dst / n).stat().st_mode) for n in modes}, modes)
+
+    def test_many_files_need_few_descriptors(self):
+        tree = {f"d{d}": {f"f{f}": b"x" for f in range(5)} for d in range(100)}
+        create(self.src, tree)
+        self.run_sync(
+            "src", "dst", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (99, 99)))
+        self.assertEqual(contents(self.dst), tree)
+
+    def test_the_demo_cancels_one_file_verifies_and_cleans_up(self):
+        result = self.run_sync(env={**os.environ, "TMPDIR": str(self.root)})
+        self.assertIn("0 failed, 1 cancelled", result.stdout)
+        self.assertIn("Verified", result.stdout)
+        self.assertEqual(contents(self.root), {})
+
+
+class Failures(Case):
+    def test_bad_arguments_are_refused_and_create_nothing(self):
+        create(self.root, {"src": {}, "file": b""})
+        for arguments, message in [
+            (["src"], "usage"), (["src", "a", "b"], "usage"), (["--nonsense"], "usage"),
+            (["src", ""], "empty"), (["missing", "dst"], "cannot read missing"),
+            (["file", "dst"], "Not a directory"), (["src", "file"], "in the way"),
+        ]:
+            with self.subTest(arguments):
+                self.assertIn(message, self.run_sync(*arguments, status=2).stderr)
+                self.assertEqual(contents(self.root), {"src": {}, "file": b""})
+
+    def test_an_unreadable_file_or_folder_fails_alone(self):
+        create(self.src, {"a": b"1", "locked": b"2", "shut": {"x": b"3"}, "z": b"4"})
+        (self.src / "locked").chmod(0)
+        (self.src / "shut").chmod(0)
+        options = {}
+        if os.geteuid() == 0:  # Root can read anything.
+            self.root.chmod(0o777)
+            options = {"user": NOBODY, "program": shutil.copy(PROGRAM, self.root)}
+        result = self.run_sync("src", "dst", status=1, **options)
+        self.assertEqual(sorted(result.stderr.splitlines()), [
+            "solo-sync: locked: cannot read: Permission denied",
+            "solo-sync: shut: cannot read: Permission denied"])
+        self.assertEqual(contents(self.dst), {"a": b"1", "z": b"4"})
+
+    def test_a_write_that_fails_keeps_the_old_file_and_the_others_go_on(self):
+        create(self.src, {"a": b"1", "big": bytes(2 * MIB), "z": b"2"})
+        create(self.dst, {"big": b"old"})
+        result = self.run_sync("src", "dst", status=1, preexec_fn=limit_file_size(MIB))
+        self.assertEqual(result.stderr, "solo-sync: big: cannot write: File too large\n")
+        self.assertEqual(contents(self.dst), {"a": b"1", "big": b"old", "z": b"2"})
+
+    def test_a_pipe_fails_without_being_opened(self):
+        create(self.src, {"z": b"1"})
+        os.mkfifo(self.src / "pipe")
+        self.assertIn("pipe: not a regular file", self.run_sync("src", "dst", status=1).stderr)
+        self.assertEqual(contents(self.dst), {"z": b"1"})
+
+    def test_a_folder_in_the_place_of_a_file_is_kept(self):
+        create(self.src, {"a": b"1"})
+        create(self.dst, {"a": {"kept": b"2"}})
+        self.assertIn("a: cannot write", self.run_sync("src", "dst", status=1).stderr)
+        self.assertEqual(contents(self.dst), {"a": {"kept": b"2"}})
+
+    def test_a_closed_output_does_not_stop_the_copy(self):
+        tree = {f"{i:0100}": b"x" for i in range(200)}
+        create(self.src, tree)
+        reader, writer = os.pipe()
+        os.close(reader)
+        subprocess.run([PROGRAM, self.src, self.dst], stdout=writer, timeout=PATIENCE, check=True)
+        os.close(writer)
+        self.assertEqual(contents(self.dst), tree)
+
+
+class SourceIsSafe(Case):
+    TREE = {"a": b"A", "b": b"B", "c": b"C", "d": {"x": b"X"}, "e": {"x": b"Y"}}
+
+    def setUp(self):
+        super().setUp()
+        create(self.src, self.TREE)
+
+    def tearDown(self):
+        self.assertEqual(contents(self.src), self.TREE)
+
+    def test_a_destination_in_the_source_is_refused_however_it_is_named(self):
+        create(self.root, {"alias": "-> src", "inner": "-> src/d"})
+        for source, destination in [
+            ("src", "src"), ("src", "./src/"), ("src", "src/d"), ("src", "src/new/deeper"),
+            ("src", "alias"), ("alias", "src/new"), ("src", "inner/new"), ("src", "inner/.."),
+            ("src", "missing/../inner/new"), (".", "dst"),
+        ]:
+            with self.subTest(f"{source} to {destination}"):
+                self.assertIn("into itself", self.run_sync(source, destination, status=2).stderr)
+
+    def test_a_dangling_link_into_the_source_is_no_destination(self):
+        self.dst.symlink_to("src/new")
+        self.run_sync("src", "dst", status=2)
+        self.run_sync("src", "dst/deeper", status=2)
+
+    def test_links_to_its_files_are_replaced_and_not_written_through(self):
+        create(self.dst, {"a": "-> ../src/b", "c": "-> ../src/new"})
+        os.link(self.src / "a", self.dst / "b")
+        self.run_sync("src", "dst")
+        self.assertEqual(contents(self.dst), self.TREE)
+
+    def test_a_link_to_one_of_its_folders_is_not_entered(self):
+        create(self.dst, {"d": "-> ../src/e"})
+        self.assertIn("link is in the way", self.run_sync("src", "dst", status=1).stderr)
+        self.assertEqual(contents(self.dst), {**self.TREE, "d": "-> ../src/e"})
+
+    def test_copying_to_its_parent_does_not_write_back_into_it(self):
+        self.TREE = {**self.TREE, "src": {"a": b"other"}}
+        create(self.src, self.TREE)
+        self.assertIn("inside the source", self.run_sync("src", ".", status=1).stderr)
+        self.assertEqual((self.root / "a").read_bytes(), b"A")
+
+
+class Interrupting(Case):
+    def test_a_signal_leaves_no_partial_file(self):
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with self.subTest(number):
+                process = self.start_endless_copy(stdout=subprocess.PIPE)
+                process.send_signal(number)
+                output, _ = process.communicate(timeout=PATIENCE)
+                self.assertEqual(process.returncode, -number)
+                self.assertEqual(output, b"0 copied, 0 failed, 1 cancelled\n")
+                self.assertEqual(contents(self.dst), {"huge": b"old"})
+
+    def test_on_a_terminal_p_pauses_and_resumes_and_ctrl_c_cancels(self):
+        keyboard, terminal = pty.openpty()
+        self.addCleanup(os.close, keyboard)
+        self.addCleanup(os.close, terminal)
+        mode = termios.tcgetattr(terminal)
+        name = os.ttyname(terminal)
+        process = self.start_endless_copy(
+            stdin=terminal, stdout=terminal, start_new_session=True,
+            preexec_fn=lambda: os.close(os.open(name, os.O_RDWR)))  # Its controlling terminal.
+
+        def press(key, expected):
+            os.write(keyboard, key)
+            screen = b""
+            while expected not in screen:
+                self.assertTrue(select.select([keyboard], [], [], PATIENCE)[0], screen)
+                screen += os.read(keyboard, 4096)
+
+        press(b"p", b"PAUSED")
+        paused_at = self.bytes_written()
+        press(b"p", b"p pauses")
+        self.wait_until(lambda: self.bytes_written() > paused_at + 16 * MIB)
+        press(b"p", b"PAUSED")
+        press(b"\x03", b"1 cancelled")
+        self.assertEqual(process.wait(PATIENCE), -signal.SIGINT)
+        self.assertEqual(contents(self.dst), {"huge": b"old"})
+        self.assertEqual(termios.tcgetattr(terminal), mode)
+
+
+unittest.main()
