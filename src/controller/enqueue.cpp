@@ -12,14 +12,20 @@
 namespace solo::detail {
 namespace {
 
-/// The queued jobs of a key that can be replaced, oldest first.
+/// The queued jobs of a key that can be replaced, oldest first. Jobs join at both ends, so the
+/// search begins at both and passes few that cannot.
 Vector<Ref<JobCore>> replaceable_in(const KeyEntry& entry) {
   Vector<Ref<JobCore>> jobs;
+  for (const Terms* terms = entry.queued.front(); terms != nullptr && terms->job.cancellable;
+       terms = entry.queued.after(*terms)) {
+    jobs.emplace_back(terms->job);
+  }
+  const auto leading = std::ssize(jobs);
   for (const Terms* terms = entry.queued.back(); jobs.size() < entry.cancellable_queued;
        terms = entry.queued.before(*terms)) {
     if (terms->job.cancellable) jobs.emplace_back(terms->job);
   }
-  std::ranges::reverse(jobs);
+  std::reverse(jobs.begin() + leading, jobs.end());
   return jobs;
 }
 

@@ -14,6 +14,9 @@ class StateListeners : Pinned {
  public:
   /// Whether there are any but those of streams.
   bool has_callbacks() const noexcept { return callbacks_ != 0; }
+  bool has_streams() const noexcept { return SOLO_RARELY(streams_ != 0); }
+  /// After this, the streams hear that many changes without allocating.
+  void reserve(std::uint64_t changes);
 
   /// After `drop_all`, this drops the listener too.
   void add(StateListener& listener) noexcept;
@@ -29,6 +32,7 @@ class StateListeners : Pinned {
   StateListener* next_ = nullptr;
   std::uint64_t latest_revision_ = 0;
   std::uint32_t callbacks_ = 0;
+  std::uint32_t streams_ = 0;
   bool is_closed_ = false;
 };
 

@@ -52,6 +52,7 @@ StateCell& StateStore::borrow() {
   }
   RuleBook::Jobs concerned;
   if (rules.has_watchers()) rules.find_concerned(*next, writer, concerned);
+  if (controller.listeners.has_streams()) controller.listeners.reserve(changes_to_publish() + 1);
   Change change{{AnyState(*cell_), AnyState(*next), revision_ + 1,
                  Access::make<AnyJob>(Ref<JobCore>(writer))},
                 {},
@@ -85,6 +86,12 @@ StateCell& StateStore::borrow() {
                      Ref<const StateCell>(Access::core(change.AnyTransition::previous)),
                      Ref<const StateCell>(Access::core(change.current)),
                      true};
+}
+
+std::uint64_t StateStore::changes_to_publish() const noexcept {
+  const AnyTransition* oldest =
+      being_published_ != nullptr ? being_published_ : unpublished_.front();
+  return oldest != nullptr ? revision_ + 1 - oldest->revision : 0;
 }
 
 void StateStore::publish_all(ControllerCore& controller, std::exception_ptr& first_error) noexcept {

@@ -56,6 +56,7 @@ class StateStore : Pinned {
 
   static Change& defer(const Change& change);
   static void discard(const Change* deferred) noexcept;
+  std::uint64_t changes_to_publish() const noexcept;
   void publish_all(ControllerCore& controller, std::exception_ptr& first_error) noexcept;
   void end_waits() noexcept;
   void trace_write(LoopCore& loop, const JobCore* writer, const StateCell& next) noexcept;

@@ -9,10 +9,6 @@ namespace {
 
 using StateLetter = Letter<Ref<const StateCell>>;
 
-void send_state(ChannelCore& states, const StateCell& state) {
-  states.push(*make_ref<StateLetter>(std::in_place, Ref<const StateCell>(state)));
-}
-
 class FeedListener final : public StateListener {
  public:
   explicit FeedListener(Ref<ChannelCore> states) noexcept
@@ -20,8 +16,16 @@ class FeedListener final : public StateListener {
     states_->add_sender();
   }
 
+  void reserve(std::uint64_t changes) override {
+    while (blanks_.size() < changes)
+      blanks_.push_back(make_ref<StateLetter>(std::in_place, nullptr));
+  }
   void hear(const AnyTransition& change) override {
-    if (change.revision > known_revision) send_state(*states_, *Access::core(change.current));
+    if (change.revision <= known_revision) return;
+    known_revision = change.revision;
+    blanks_.back()->value = Ref<const StateCell>(Access::core(change.current));
+    states_->push(*blanks_.back());
+    blanks_.pop_back();
   }
   void clear() noexcept override {
     if (const Ref<ChannelCore> states = std::move(states_)) states->remove_sender();
@@ -31,6 +35,8 @@ class FeedListener final : public StateListener {
 
  private:
   Ref<ChannelCore> states_;
+  /// One for each write that it has yet to hear.
+  Vector<Ref<StateLetter>> blanks_;
 };
 
 }  // namespace
@@ -49,7 +55,8 @@ void StateFeed::open(LoopCore& loop) {
   auto listener = make_ref<FeedListener>(states);
   listener->known_revision = controller.state.revision();
   if (starts_with_current_ && controller.user() != nullptr) {
-    send_state(*states, controller.state.current());
+    states->push(
+        *make_ref<StateLetter>(std::in_place, Ref<const StateCell>(controller.state.current())));
   }
   if (controller.stage() != Stage::finished) controller.add_feed(*this);
   controller.listeners.add(*listener);

@@ -20,6 +20,8 @@ class StateListener : public Counted, public ListLink<StateListener>, Message {
 
   explicit StateListener(Rank its_rank) noexcept : rank(its_rank) {}
 
+  /// For a stream's: takes the memory for hearing that many changes.
+  virtual void reserve(std::uint64_t /*changes*/) {}
   virtual void hear(const AnyTransition& change) = 0;
   /// It is no longer subscribed, nor being called.
   virtual void clear() noexcept = 0;

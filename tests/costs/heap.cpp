@@ -1,0 +1,84 @@
+#include "heap.hpp"
+
+#include <malloc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#include "solo/loop/detail/memory.hpp"
+
+namespace heap {
+namespace {
+
+constexpr int unlimited = -1;
+int requests_left = unlimited;
+std::size_t live = 0;
+
+void* try_allocate(std::size_t size, std::align_val_t alignment = {}) noexcept {
+  if (requests_left == 0) return nullptr;
+  if (requests_left > 0) --requests_left;
+  void* block = nullptr;
+  const std::size_t step = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
+  if (posix_memalign(&block, step, size) != 0) return nullptr;
+  live += malloc_usable_size(block);
+  return block;
+}
+
+void* allocate(std::size_t size, std::align_val_t alignment = {}) {
+  void* const block = try_allocate(size, alignment);
+  return block != nullptr ? block : throw std::bad_alloc();
+}
+
+void release(void* block) noexcept {
+  live -= malloc_usable_size(block);
+  std::free(block);
+}
+
+}  // namespace
+
+std::size_t live_bytes() { return live; }
+
+struct Shortage::Hoarded {
+  Hoarded* next;
+  std::size_t size;
+};
+
+Shortage::Shortage(int allowed) {
+  using solo::detail::block_step;
+  requests_left = 0;
+  for (std::size_t size = block_step; size <= solo::detail::largest_block; size += block_step) {
+    try {
+      for (;;) hoard_ = ::new (solo::detail::allocate(size)) Hoarded{hoard_, size};
+    } catch (const std::bad_alloc&) {
+      continue;
+    }
+  }
+  requests_left = allowed;
+}
+
+Shortage::~Shortage() {
+  requests_left = unlimited;
+  while (hoard_ != nullptr) {
+    Hoarded* const block = std::exchange(hoard_, hoard_->next);
+    solo::detail::deallocate(block, block->size);
+  }
+}
+
+}  // namespace heap
+
+// The address sanitizer replaces every form, so none of these can be left to forward to another.
+using std::align_val_t;
+using std::size_t;
+void* operator new(size_t size) { return heap::allocate(size); }
+void* operator new(size_t size, align_val_t step) { return heap::allocate(size, step); }
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return heap::try_allocate(size);
+}
+void operator delete(void* block) noexcept { heap::release(block); }
+void operator delete(void* block, size_t /*size*/) noexcept { heap::release(block); }
+void operator delete(void* block, align_val_t /*step*/) noexcept { heap::release(block); }
+void operator delete(void* block, size_t /*size*/, align_val_t /*step*/) noexcept {
+  heap::release(block);
+}
