@@ -26,3 +26,31 @@ solo_add_compile_fail_test(wait_shapes SOURCE waits.cpp CASES
 solo_add_compile_fail_test(wait_old_gcc SOURCE waits.cpp OLD_GCC_ONLY CASES
   BRACED_POLICY "${advice}"
   OWNING_TIMED_ACTION "${advice}")
+
+set(not_in_state "this working type is not in the controller's state")
+set(needs_context "a body must take its context as its first parameter")
+set(needs_make "a controller is made by solo::make")
+solo_add_compile_fail_test(controller_shapes SOURCE controller_shapes.cpp CASES
+  FOREIGN_WORKING_TYPE "${not_in_state}"
+  FOREIGN_ONE_OF "${not_in_state}"
+  FOREIGN_STATE_AS "${not_in_state}"
+  BODY_WITHOUT_CONTEXT "${needs_context}"
+  BODY_WITH_MORE_PARAMETERS "${needs_context}"
+  CONTEXT_BY_REFERENCE "a body takes its context by value"
+  RULE_OF_ANOTHER_TYPE "a rule takes the body's working type"
+  HANDLER_OF_THE_WORKING_TYPE "a state handler takes the whole state"
+  UPDATE_OF_A_COPY "update takes a callable that changes the state through a reference"
+  CONTINUATION_AS_CHILD "a continuation, a shared handle or a spawned job is a root"
+  MADE_FROM_A_LOOP "${needs_make}"
+  MADE_FROM_AN_EMPTY_INIT "${needs_make}"
+  MADE_WITH_WRONG_ARGUMENTS "the controller needs a public constructor that takes a solo::Init"
+  COROUTINE_AS_LISTENER "nothing would await this listener")
+solo_add_compile_fail_test(controller_old_gcc SOURCE controller_old_gcc.cpp OLD_GCC_ONLY CASES
+  ENQUEUE_OPTIONS "${advice}"
+  ENQUEUE_OWNING_BODY "${advice}"
+  JOB_OPTIONS "${advice}"
+  JOB_OWNING_BODY "${advice}"
+  CHILD_OWNING_BODY "${advice}"
+  ADD_AGGREGATE "${advice}"
+  CANCEL_ALL_OPTIONS "${advice}"
+  UNTIL_OWNING_PREDICATE "${advice}")
