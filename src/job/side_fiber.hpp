@@ -6,7 +6,7 @@ namespace solo::detail {
 
 /// Work beside a job, which no cancellation reaches: an abandonable action, unattended work or a
 /// late release. It holds a loan of the job, and deletes itself when it ends.
-class SideFiber : public Fiber, Resident, public Pooled, Pinned {
+class SideFiber : public Fiber, public Resident, public Pooled, Pinned {
  public:
   /// Runs it up to its first suspension.
   void start() noexcept;
