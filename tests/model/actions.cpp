@@ -378,15 +378,6 @@ void post(Program& program) {
   });
 }
 
-/// As a modal dialog does.
-void nest_loop(Program& program) {
-  if (program.loop == nullptr) return;
-  program.ledger.tell("a nested batch begins");
-  const Counter inside(program.callback_depth);
-  program.loop->run_batch();
-  program.ledger.tell("the nested batch ends");
-}
-
 void inspect(Program& program) {
   const ControllerRecord* const controller = program.pick_controller();
   if (controller == nullptr) return;
@@ -425,7 +416,6 @@ constexpr auto all_actions = std::to_array<Action>({
     {&open_gate, 2},
     {&send, 2},
     {&post, 4},
-    {&nest_loop, 1},
     {&inspect, 1},
 });
 
@@ -433,6 +423,13 @@ constexpr auto all_actions = std::to_array<Action>({
 
 Taste taste_in_actions(Dice& dice) { return {dice, std::span<const Action>(all_actions)}; }
 
-void Program::act() { all_actions[actions.pick(dice)].take(*this); }
+void Program::act() {
+  if (!nests_loops_ || loop == nullptr || !dice.one_in(3))
+    return all_actions[actions.pick(dice)].take(*this);
+  ledger.tell("a nested batch begins");
+  const Counter inside(callback_depth);
+  loop->run_batch();
+  ledger.tell("the nested batch ends");
+}
 
 }  // namespace model

@@ -34,14 +34,15 @@ class Dice {
   std::uint64_t state_;
 };
 
-/// One program's taste among some choices. It leaves a third of them out and favours a few, which
+/// One program's taste among some choices. It leaves some of them out and favours a few, which
 /// reaches rare combinations far sooner than an even mix does.
 class Taste {
  public:
   template <class Choice>
   Taste(Dice& dice, std::span<const Choice> choices) {
+    const int quarters_left_out = dice.below(4);
     for (std::size_t index = 0; index < choices.size(); ++index) {
-      if (index != 0 && dice.one_in(3)) continue;
+      if (index != 0 && dice.below(4) < quarters_left_out) continue;
       const int tickets = choices[index].weight * (dice.one_in(6) ? 5 : 1);
       tickets_.insert(tickets_.end(), static_cast<std::size_t>(tickets), index);
     }

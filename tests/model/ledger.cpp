@@ -96,7 +96,7 @@ void Ledger::check_root_start(const JobRecord& root) {
     if (other.is_running()) {
       ++running;
       require(!shares_key, "roots of one key never overlap in a pool", root.id);
-    } else if (other.is_waiting() && other.rank < root.rank && !other.may_have_missed_its_turn) {
+    } else if (other.is_queued() && other.rank < root.rank && !other.may_have_missed_its_turn) {
       const bool may_be_blocked = is_timed(other) || (lane.is_pool && other.key != 0);
       require(may_be_blocked && !shares_key, "roots start in the order of the queue", root.id);
     }
@@ -256,7 +256,11 @@ void Ledger::audit(const JobRecord& job) {
   require(!job.expects_finish_hook || job.finish_hooks == 1, "on_finish hears every job", job.id);
   if (!job.typed || job.is_shared_handle) return;
   if (outcome.is_cancelled()) {
-    require(outcome.cancelled().started() == job.started_at.has_value(),
+    // A group that is cancelled from `on_start` has started and yet skips its body, and so does a
+    // deep descendant whose loop is destroyed before the stack has unwound.
+    const bool may_skip = !job.started_at && ((job.accumulator != nullptr && job.has_hooks) ||
+                                              (job.parent != nullptr && is_loop_destroyed));
+    require(may_skip || outcome.cancelled().started() == job.started_at.has_value(),
             "a cancellation says whether the body ran", job.id);
   } else if (outcome.is_done() && !job.is_value_taken) {
     require(job.typed.outcome()->value().serial == job.result, "Done has the body's value", job.id);

@@ -13,12 +13,13 @@ Program::Program(std::uint64_t seed, Tally& tally, bool is_telling)
       steps(taste_in_steps(dice)),
       actions(taste_in_actions(dice)),
       option_rarity(dice.one_in(4) ? 1000 : 3 + dice.below(8)),
-      meddling_rarity(dice.one_in(4) ? 1000 : 2 + dice.below(8)),
+      meddling_rarity(dice.one_in(4) ? 1000 : 1 + dice.below(8)),
+      meddles_in_destructors(dice.one_in(4)),
       loop(std::make_unique<NestingLoop>()),
       pipes(2),
 
       is_forgetful_(dice.one_in(6)),
-      meddles_in_destructors_(dice.one_in(4)) {
+      nests_loops_(dice.one_in(4)) {
   // The trace takes the library off its shortest paths, so the seed alone decides on it.
   if (!dice.one_in(8)) return;
   loop->set_debug([this](std::string_view line) {
@@ -122,7 +123,9 @@ void Program::let_everything_end() {
 
 void Program::close_everything() {
   for (ControllerRecord& controller : ledger.controllers) {
-    if (controller.owned) loop->run(controller.owned->close());
+    if (controller.owned) controller.closing = controller.owned->close();
+    loop->run();
+    ledger.require(!controller.closing || controller.closing->is_finished(), "close completes");
   }
 }
 
@@ -156,7 +159,8 @@ void Program::drop_everything() {
 }
 
 void Program::meddle(const char* callback) {
-  if (!dice.one_in(meddling_rarity) || !spend()) return;
+  // The library takes a much deeper nest of enqueues for an endless retry.
+  if (callback_depth >= 6 || !dice.one_in(meddling_rarity) || !spend()) return;
   ledger.tell("in %s:", callback);
   ++ledger.tally.reentries;
   const Counter inside(callback_depth);
@@ -202,7 +206,7 @@ Witness Program::make_witness() {
   ++ledger.objects_alive;
   return Witness(nullptr, [this](void* /*null*/) {
     --ledger.objects_alive;
-    if (meddles_in_destructors_) meddle("a destructor");
+    if (meddles_in_destructors) meddle("a destructor");
   });
 }
 

@@ -68,6 +68,7 @@ class Program {
   /// One option, or one call in a callback, in this many is used.
   const int option_rarity;
   const int meddling_rarity;
+  const bool meddles_in_destructors;
   /// Null from the start of its destruction.
   std::unique_ptr<NestingLoop> loop;
   std::deque<support::Gate> gates;
@@ -88,7 +89,8 @@ class Program {
 
   int fuel_ = 0;
   const bool is_forgetful_;
-  const bool meddles_in_destructors_;
+  /// An action may be to run the loop, as a modal dialog does.
+  const bool nests_loops_;
 };
 
 /// Where some steps are being taken.
@@ -103,7 +105,7 @@ enum class Role {
 
 /// A job at work.
 struct Actor {
-  Actor as(Role next) const { return {program, job, ctx, state, next}; }
+  Actor as(Role next) const { return {program, job, ctx, state, next, timing}; }
 
   Program& program;
   JobRecord& job;
@@ -111,6 +113,8 @@ struct Actor {
   /// The same context, if the job has a controller.
   std::optional<Subject::Context<>> state;
   Role role = Role::body;
+  /// No deadlock is refused inside `with_timeout`, so only waits that it can stop may risk one.
+  enum class Timing { none, stoppable, shielded } timing = Timing::none;
 };
 
 // steps.cpp

@@ -96,6 +96,7 @@ struct AccumulatorRecord {
 struct JobRecord {
   // The handle is empty until the job is made, and once the program has forgotten it. All of these
   // are then false.
+  bool is_queued() const { return handle && handle.is_queued(); }
   bool is_running() const { return handle && handle.is_running(); }
   bool is_finished() const { return handle && handle.is_finished(); }
   bool is_cancelled() const { return handle && handle.is_cancelled(); }

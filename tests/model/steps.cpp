@@ -196,14 +196,15 @@ Task<Value> acquire(Actor actor, LeaseRecord* lease, int& count) {
 /// `wait(action[, release])` calls the context.
 template <class F>
 Task<> wait_through(const Actor& actor, Role role, int& count, F wait) {
+  Actor inner = actor.as(role);
+  if (actor.timing != Actor::Timing::none) inner.timing = Actor::Timing::shielded;
   if (actor.program.dice.one_in(4)) {
-    Task<Value> waiting = wait(acquire(actor.as(role), nullptr, count));
+    Task<Value> waiting = wait(acquire(inner, nullptr, count));
     const Value value = co_await waiting;
     actor.program.ledger.require(value.serial != 0, "a wait gives its value", actor.job.id);
   } else {
     LeaseRecord& lease = add_lease(actor);
-    Task<Value&> waiting =
-        wait(acquire(actor.as(role), &lease, count), release_of(actor.program, lease));
+    Task<Value&> waiting = wait(acquire(inner, &lease, count), release_of(actor.program, lease));
     Value& value = co_await waiting;
     take_delivery(actor, lease, value);
   }
@@ -226,6 +227,43 @@ Task<> hold_requests(const Actor& actor) {
   return wait_through(actor, actor.role, actor.job.sections, [&actor](auto&&... arguments) {
     return actor.ctx.uncancellable(std::move(arguments)...);
   });
+}
+
+Task<> limit_time(const Actor& actor) {
+  Program& program = actor.program;
+  const solo::Duration limit = program.dice.span();
+  const solo::TimePoint start = program.now();
+  Actor timed = actor;
+  if (timed.timing == Actor::Timing::none) timed.timing = Actor::Timing::stoppable;
+  // It has no release, and only notes whether the action reached its end.
+  LeaseRecord lease{.job = actor.job, .is_discard = false};
+  Task<Value> action = acquire(timed, &lease, program.ledger.objects_alive);
+  const std::optional<Value> value = co_await solo::with_timeout(limit, std::move(action));
+  // The frames of an action that ran out of time are destroyed after the wait.
+  if (!program.meddles_in_destructors) went_on(actor);
+  program.ledger.require((value ? value->serial : 0) == lease.serial, "a timeout loses no value",
+                         actor.job.id);
+  program.ledger.require(value || program.now() >= start + limit, "a timeout waits for its limit",
+                         actor.job.id);
+}
+
+Task<> retry(const Actor& actor) {
+  Program& program = actor.program;
+  int attempts_left = 1 + program.dice.below(3);
+  const auto is_worth_it = [&program](const solo::Failed& failure) {
+    if (program.dice.one_in(4)) return false;
+    if (ErrorRecord* const error = error_in(failure)) ++error->catches;
+    return true;
+  };
+  const solo::RetryPolicy policy{.attempts = attempts_left,
+                                 .delay = program.dice.span(),
+                                 .jitter = 0,
+                                 .retry_if = is_worth_it};
+  const auto attempt = [&] {
+    program.ledger.require(--attempts_left >= 0, "retry keeps to its attempts", actor.job.id);
+    return perform(actor);
+  };
+  co_await solo::retry(policy, attempt);
 }
 
 // Children.
@@ -287,22 +325,45 @@ Task<> run_child_with_release(const Actor& actor) {
   take_delivery(actor, lease, value);
 }
 
-Task<> run_group(const Actor& actor) {
-  Program& program = actor.program;
-  std::vector<JobRecord*> branches;
+/// Makes at least `least` children, and notes them in `branches`.
+std::vector<solo::ChildJob<Value>> make_branches(const Actor& actor, int least,
+                                                 std::vector<JobRecord*>& branches) {
   std::vector<solo::ChildJob<Value>> handles;
-  for (int count = program.dice.below(4); count > 0; --count) {
+  for (int count = least + actor.program.dice.below(4 - least); count > 0; --count) {
     JobRecord& branch = *branches.emplace_back(&add_awaited_child(actor));
     branch.is_branch = true;
     handles.push_back(make_child_job(actor, branch));
   }
-  const auto future = actor.ctx.run_all(handles);
-  handles.clear();
-  for (JobRecord* branch : branches) program.maybe_forget(*branch);
-  if (program.dice.one_in(6)) {
-    ++actor.job.late_awaits;
-    co_await perform(actor);
+  return handles;
+}
+
+/// Between the start of a group and the wait for it.
+bool works_meanwhile(const Actor& actor, const std::vector<JobRecord*>& branches) {
+  for (JobRecord* branch : branches) actor.program.maybe_forget(*branch);
+  if (!actor.program.dice.one_in(6)) return false;
+  ++actor.job.late_awaits;
+  return true;
+}
+
+Task<> race(const Actor& actor) {
+  std::vector<JobRecord*> branches;
+  const auto future = actor.ctx.race(make_branches(actor, 1, branches));
+  if (works_meanwhile(actor, branches)) co_await perform(actor);
+  const Value value = co_await future;
+  went_on(actor);
+  int winners = 0;
+  for (const JobRecord* branch : branches) {
+    if (branch->result == value.serial) ++winners;
+    actor.program.ledger.require(branch->result == value.serial || !branch->is_running(),
+                                 "a race waits for its losers", branch->id);
   }
+  actor.program.ledger.require(winners == 1, "a race gives the value of one child", actor.job.id);
+}
+
+Task<> run_group(const Actor& actor) {
+  std::vector<JobRecord*> branches;
+  const auto future = actor.ctx.run_all(make_branches(actor, 0, branches));
+  if (works_meanwhile(actor, branches)) co_await perform(actor);
   const std::vector<Value> values = co_await future;
   for (std::size_t index = 0; index < branches.size(); ++index) {
     took_value(actor, *branches[index], values.at(index));
@@ -384,17 +445,21 @@ constexpr auto all_steps = std::to_array<Step>({
     {"join", &join, 2, true, false},
     {"abandonable", &abandon, 2, true, false},
     {"uncancellable", &hold_requests, 2, true, false},
+    {"with_timeout", &limit_time, 3, true, true},
+    {"retry", &retry, 1, true, true},
     {"start", &start_child, 2, true, false},
     {"run", &run_child, 3, true, false},
     {"run with a release", &run_child_with_release, 2, true, false},
     {"run_all", &run_group, 2, true, false},
+    {"race", &race, 2, true, false},
     {"each", &follow_stream, 1, true, false},
 });
 
 const Step& pick_step(const Actor& actor) {
   for (;;) {
     const Step& step = all_steps[actor.program.steps.pick(actor.program.dice)];
-    if (actor.role == Role::beside && !step.suits_work_beside) continue;
+    const bool is_unguarded = actor.role == Role::beside || actor.timing == Actor::Timing::shielded;
+    if (is_unguarded && !step.suits_work_beside) continue;
     if (actor.role != Role::cleanup || step.suits_cleanup) return step;
   }
 }
@@ -410,7 +475,7 @@ Task<> perform(Actor actor) {
   if (const int depth = std::exchange(actor.job.descent, 0); depth != 0) {
     co_await run_child_at_depth(actor, depth - 1);
   }
-  for (int count = program.dice.below(5); count > 0 && program.spend(); --count) {
+  for (int count = program.dice.below(6); count > 0 && program.spend(); --count) {
     const Step& step = pick_step(actor);
     ledger.tell("job %d, role %d: %s", actor.job.id, static_cast<int>(actor.role), step.name);
     try {
