@@ -62,7 +62,10 @@ void Group::start_branches() noexcept {
   if (finished_ == branches_.size()) post_turn();
 }
 
-void Group::post_turn() noexcept { parent_->loop->post(*this); }
+void Group::post_turn() noexcept {
+  // A branch's callback may have run a nested loop, and the group's last turn in that.
+  if (!is_over()) parent_->loop->post(*this);
+}
 
 bool Group::pass_first_barrier(JobCore& branch) noexcept {
   if (stage_ > Stage::running || is_race_) return true;
@@ -94,6 +97,7 @@ bool Group::pass_second_barrier(JobCore& branch) noexcept {
 }
 
 void Group::branch_failed(JobCore& branch) noexcept {
+  const JobCore::Busy busy(branch);
   if (!is_race_) note_decider(branch);
 }
 

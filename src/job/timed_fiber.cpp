@@ -88,6 +88,8 @@ bool TimedFiber::start(Duration limit) noexcept {
 }
 
 void TimedFiber::run() noexcept {
+  // In a nested loop, the job may have accepted a cancellation and not yet passed it on.
+  if (job_.stopping) job_.interrupt();
   step([this] { go_on(); });
   if (state == State::suspended) return;
   // In the same step, so that no cancellation comes between a value and its delivery.

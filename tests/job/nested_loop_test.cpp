@@ -24,6 +24,54 @@ TEST_F(NestedLoop, GRP_4_the_first_barrier_opens_for_a_branch_whose_callback_is_
   EXPECT_TRUE(parent.is_finished());
 }
 
+TEST_F(NestedLoop, GRP_7_a_failing_branch_does_not_finish_while_it_is_stopping_its_siblings) {
+  const auto failing = make({}, [this](Ctx ctx) -> Task<> {
+    ctx.start(make({}, [this](Ctx) -> Task<> { co_await gate; }));
+    co_await fail(1ms);
+  });
+  const auto sibling = make({}, sleeps(1h));
+  sibling.when_cancelled([&] {
+    gate.open();
+    open_dialog();
+    log(failing.is_finished() ? "finished" : "running");
+  });
+  start({}, [&](Ctx ctx) -> Task<> { co_await ctx.run_all(failing, sibling); });
+  expect_run("running, uncaught boom");
+}
+
+TEST_F(NestedLoop, RAC_1_a_race_can_end_while_it_is_still_cancelling_a_loser) {
+  const auto winner = make({}, [](Ctx) {});
+  // The winner reaches the barrier while the race is still starting the loser.
+  const auto loser = make({}, [this](Ctx) -> Task<> {
+    open_dialog();
+    co_await sleep(1h);
+  });
+  loser.shared().when_finished([&] {
+    open_dialog();
+    log(winner.outcome_text());
+  });
+  const auto parent = start({}, [&](Ctx ctx) -> Task<> { co_await ctx.race(winner, loser); });
+  expect_run("Done()");
+  expect_outcome(parent, "Done()");
+}
+
+TEST_F(NestedLoop, D_1_a_timed_action_stops_even_before_the_cancellation_has_reached_it) {
+  const auto job = start({}, [this](Ctx ctx) -> Task<> {
+    ctx.on_cancel([this] {
+      gate.open();
+      open_dialog();
+    });
+    const auto action = [this]() -> Task<> {
+      co_await gate;
+      log("went on");
+    };
+    co_await with_timeout(1h, action);
+  });
+  job.cancel();
+  expect_run("");
+  expect_outcome(job, "Cancelled(manual)");
+}
+
 TEST_F(NestedLoop, ERR_15_a_body_that_resumes_under_unattended_work_is_not_unattended) {
   const auto job = start({}, [this](Ctx ctx) -> Task<> {
     const auto work = [this, ctx]() -> Task<> {

@@ -103,10 +103,13 @@ TEST_F(Race, RAC_4_a_parent_cancelled_before_the_decision_stops_after_all_branch
   expect_run("a Cancelled(parent), b Done(),  Cancelled(manual)");
 }
 
-TEST_F(Race, RAC_5_a_branch_may_await_a_sibling_until_that_has_won) {
+TEST_F(Race, RAC_5_a_branch_cannot_await_a_sibling_that_has_won_or_may_yet) {
   const auto quick = make({}, sleeps(10ms));
-  race({quick, make({}, awaits(quick))});
-  expect_run("won 0");
+  race({quick, make(stubborn("a"), [&](Ctx) -> Task<> {
+          co_await attempt(value_of(quick));
+          co_await sleep(20ms);
+        })});
+  expect_run("caught Deadlock, won 0");
 
   const auto winner = make({}, sleeps(10ms));
   race({winner, make(stubborn("b"), [&](Ctx) -> Task<> {

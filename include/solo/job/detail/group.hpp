@@ -25,9 +25,10 @@ class Group final : public Counted, Work {
       : parent_(parent), branches_(std::move(branches)), is_race_(mode == Mode::race) {}
 
   std::span<const Ref<JobCore>> branches() const noexcept { return branches_; }
-  /// Whether the branch cannot end `Done` before all have reached the second barrier.
+  /// Whether the branch cannot end `Done` before all have reached the second barrier. In a race
+  /// that goes for any that may yet win.
   bool holds(const JobCore& branch) const noexcept {
-    return stage_ <= Stage::running && is_wanted(branch);
+    return stage_ <= Stage::running && (decider_ == nullptr || is_wanted(branch));
   }
   void claim() noexcept { is_claimed_ = true; }
 
