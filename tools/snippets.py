@@ -19,6 +19,7 @@ BLOCK = re.compile(
     re.MULTILINE,
 )
 MARKER = re.compile(r"\s*// \[(/?[\w-]+)\]\s*")
+INCLUDE = re.compile(r'#include "(.+)"')
 CPP_LANGUAGES = {"cpp", "c++", "cxx", "cc", "hpp"}
 
 
@@ -73,6 +74,15 @@ def check_page(root, page, compiled, write):
     return problems
 
 
+def compiled_files(compile_commands):
+    """Returns the files that are compiled, those inside CMake's unity sources included."""
+    commands = json.loads(compile_commands.read_text(encoding="utf-8"))
+    files = {Path(command["file"]) for command in commands}
+    for unit in [file for file in files if file.parent.name == "Unity"]:
+        files.update(map(Path, INCLUDE.findall(unit.read_text(encoding="utf-8"))))
+    return {file.resolve() for file in files}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="refresh the blocks that differ")
@@ -80,11 +90,7 @@ def main():
     parser.add_argument("--compile-commands", type=Path, help="must list each .cpp file")
     args = parser.parse_args()
 
-    compiled = None
-    if args.compile_commands:
-        commands = json.loads(args.compile_commands.read_text(encoding="utf-8"))
-        compiled = {Path(command["file"]).resolve() for command in commands}
-
+    compiled = compiled_files(args.compile_commands) if args.compile_commands else None
     pages = sorted([*args.root.glob("README.md"), *args.root.glob("docs/**/*.md")])
     problems = [p for page in pages for p in check_page(args.root, page, compiled, args.write)]
     return "\n".join(problems) or None

@@ -1,4 +1,4 @@
-solo_add_test(lanes_test SOURCES
+solo_add_test(lanes_test TIMEOUT 60 SOURCES
   accumulator_test.cpp
   capacity_test.cpp
   lane_test.cpp

@@ -1,5 +1,6 @@
 """Tests tools/snippets.py, whose path is the first argument."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -55,6 +56,15 @@ class Snippets(unittest.TestCase):
         commands.write_text("[]")
         problems = self.problems(block("a.cpp#b", "two();\n"), "--compile-commands", commands)
         self.assertIn("not compiled", problems)
+
+    def test_a_file_in_a_unity_source_is_compiled(self):
+        unit = self.root / "Unity/unity_0_cxx.cxx"
+        unit.parent.mkdir()
+        unit.write_text(f'#include "{self.root}/a.cpp"\n')
+        commands = self.root / "commands.json"
+        commands.write_text(json.dumps([{"file": str(unit)}]))
+        problems = self.problems(block("a.cpp#b", "two();\n"), "--compile-commands", commands)
+        self.assertEqual(problems, "")
 
 
 unittest.main()
