@@ -1,0 +1,43 @@
+#pragma once
+
+#include <iosfwd>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "solo/diagnostics/live_jobs.hpp"
+#include "solo/job/options.hpp"
+#include "solo/loop/callback.hpp"
+#include "solo/loop/loop.hpp"
+
+namespace solo {
+
+/// What a watchdog reports.
+struct Stall {
+  /// One line for each cancellation or close that is overdue.
+  std::vector<std::string> overdue;
+  LiveJobs jobs;
+};
+
+std::string to_string(const Stall& stall);
+std::ostream& operator<<(std::ostream& out, const Stall& stall);
+
+/// Reports, once for each, a cancelled job or a closing controller that has not ended within a
+/// limit. It only reports, and has a timer only while one of those is under way. It runs on the
+/// loop, so it cannot see a body that blocks the thread.
+///
+/// It turns `track_ages` on. It belongs to the loop's thread, and either may be destroyed first.
+class Watchdog {
+ public:
+  /// The limit must be positive. The default report goes to standard error.
+  Watchdog(Loop& loop, Timeout limit, Callback<void(const Stall&)> report = {});
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
+
+ private:
+  class Core;
+  std::unique_ptr<Core> core_;
+};
+
+}  // namespace solo
