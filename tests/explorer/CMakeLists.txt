@@ -1,0 +1,11 @@
+if(NOT TARGET GTest::gmock)
+  solo_leave_out("the tests of the explorer" "GoogleMock")
+  return()
+endif()
+
+solo_add_test(explorer_test SOURCES bugs_test.cpp explore_test.cpp matchers_test.cpp
+  LIBRARIES GTest::gmock)
+
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(explorer_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
