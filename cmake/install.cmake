@@ -6,6 +6,7 @@ install(TARGETS solo EXPORT solo-targets)
 install(EXPORT solo-targets NAMESPACE solo:: DESTINATION ${SOLO_INSTALL_CMAKEDIR})
 install(DIRECTORY include/solo TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/solo)
+install(FILES tools/gdb/solo_printers.py DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/solo/gdb)
 
 write_basic_package_version_file(solo-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/solo-config.cmake ${PROJECT_BINARY_DIR}/solo-config-version.cmake
