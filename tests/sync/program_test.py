@@ -1,5 +1,6 @@
 """Runs solo-sync, whose path is the first argument, on real trees."""
 
+import json
 import os
 import pty
 import resource
@@ -235,6 +236,34 @@ class SourceIsSafe(Case):
         create(self.src, self.TREE)
         self.assertIn("inside the source", self.run_sync("src", ".", status=1).stderr)
         self.assertEqual((self.root / "a").read_bytes(), b"A")
+
+
+class Tracing(Case):
+    def test_the_json_has_a_span_for_each_file_with_its_outcome(self):
+        create(self.src, {"plain": b"1", 'a "quoted" \udcff name': b"2"})
+        os.mkfifo(self.src / "pipe")
+        self.run_sync("--trace", "trace.json", self.src, self.dst, status=1)
+        events = json.loads((self.root / "trace.json").read_text("utf-8"))["traceEvents"]
+        spans = {event["name"]: event["cat"] for event in events if event["ph"] == "X"}
+        self.assertEqual(spans["Job(plain)"], "done")
+        self.assertEqual(spans['Job(a "quoted" \ufffd name)'], "done")
+        self.assertEqual(spans["Job(pipe)"], "failed")
+        self.assertEqual(spans["0 of 3 left"], "state")
+
+    def test_a_name_in_html_gets_a_page_in_which_names_stay_text(self):
+        create(self.src, {"<img src=x>": b"1"})
+        self.run_sync(self.src, self.dst, "--trace=trace.html")
+        page = (self.root / "trace.html").read_text("utf-8")
+        self.assertIn("<h2>SyncController / transfers</h2>", page)
+        self.assertIn(">&#60;img src=x&#62;</div>", page)
+        self.assertNotIn("<img", page)
+
+    def test_a_trace_that_cannot_be_written_is_refused_before_the_copy(self):
+        create(self.src, {"file": b"1"})
+        result = self.run_sync("--trace", "absent/trace.json", self.src, self.dst, status=2)
+        self.assertIn("cannot write the trace to absent/trace.json", result.stderr)
+        self.assertFalse((self.dst / "file").exists())
+        self.run_sync(self.src, self.dst, "--trace", status=2)
 
 
 class Interrupting(Case):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <ostream>
 
 namespace solo_sync {
 namespace {
@@ -31,5 +32,10 @@ double Totals::fraction() const {
 void Totals::add(const FileStatus& file) { count(*this, file, std::plus<>()); }
 
 void Totals::remove(const FileStatus& file) { count(*this, file, std::minus<>()); }
+
+std::ostream& operator<<(std::ostream& out, const State& state) {
+  return out << state.totals.files_left() << " of " << state.totals.files << " left"
+             << (state.paused ? ", paused" : "");
+}
 
 }  // namespace solo_sync

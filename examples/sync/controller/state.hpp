@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <string>
@@ -49,5 +50,8 @@ struct State {
   Totals totals{};
   std::optional<FileStatus> changed{};  ///< The file that this write is about, if any.
 };
+
+/// How it shows in a trace: `3 of 8 left, paused`.
+std::ostream& operator<<(std::ostream& out, const State& state);
 
 }  // namespace solo_sync
