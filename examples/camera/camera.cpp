@@ -72,20 +72,29 @@ solo::Job<> Camera::reopen() {
 
 // [zoom]
 solo::Job<> Camera::set_zoom(double zoom) {
-  return enqueue({.key = Op::zoom, .policy = solo::Policy::replace, .can_start = is_live},
-                 [this, zoom](Context<Ready> ctx) -> solo::Task<> {
-                   co_await ctx.join(device_.set_zoom(zoom));
-                   ctx.update([zoom](Ready& ready) { ready.zoom = zoom; });
-                 });
+  return enqueue(
+      {.key = Op::zoom, .policy = solo::Policy::replace, .can_start = is_live},
+      [this, zoom](Context<Ready> ctx) {
+        return ctx.uncancellable(move_lens(ctx, device_.set_zoom(zoom), &Ready::zoom, zoom));
+      });
 }
 // [/zoom]
 
 solo::Job<> Camera::set_focus(double distance) {
   return enqueue({.key = Op::focus, .policy = solo::Policy::replace, .can_start = is_live},
-                 [this, distance](Context<Ready> ctx) -> solo::Task<> {
-                   co_await ctx.join(device_.set_focus(distance));
-                   ctx.update([distance](Ready& ready) { ready.focus = distance; });
+                 [this, distance](Context<Ready> ctx) {
+                   return ctx.uncancellable(
+                       move_lens(ctx, device_.set_focus(distance), &Ready::focus, distance));
                  });
+}
+
+// The lens moves even if the job is cancelled meanwhile, so the callers hold a cancellation back
+// until the state says where it is. Only a disposal makes that pointless.
+solo::Task<> Camera::move_lens(Context<Ready> ctx, solo::Task<> move, double Ready::* setting,
+                               double value) {
+  co_await ctx.join(std::move(move));
+  if (queue().last_where(solo::has_key(Op::dispose))) co_return;
+  ctx.update([&](Ready& ready) { ready.*setting = value; });
 }
 
 solo::Job<> Camera::set_paused(bool paused) {

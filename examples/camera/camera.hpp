@@ -31,6 +31,8 @@ class Camera : public solo::Controller<State> {
 
  private:
   void on_close() override;
+  solo::Task<> move_lens(Context<Ready> ctx, solo::Task<> move, double Ready::* setting,
+                         double value);
 
   Device& device_;
 };

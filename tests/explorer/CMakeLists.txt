@@ -5,6 +5,14 @@ endif()
 
 solo_add_test(explorer_test SOURCES bugs_test.cpp explore_test.cpp matchers_test.cpp
   LIBRARIES GTest::gmock)
+if(TARGET camera)
+  target_sources(explorer_test PRIVATE camera_test.cpp)
+  target_link_libraries(explorer_test PRIVATE camera)
+endif()
+if(TARGET sync_controller)
+  target_sources(explorer_test PRIVATE sync_test.cpp)
+  target_link_libraries(explorer_test PRIVATE sync_controller)
+endif()
 
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set_target_properties(explorer_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

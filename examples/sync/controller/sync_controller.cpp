@@ -9,6 +9,10 @@ namespace {
 
 bool is_running(const State& state) { return !state.paused; }
 
+/// Such an error needs no more than its place in the state, and none if the file was cancelled as
+/// it failed. Any other is a bug, and goes to the uncaught handler too.
+bool is_worded_for_user(const solo::Failed& failure) { return failure.is<std::runtime_error>(); }
+
 /// A change of the state that moves one file on.
 auto move_on(FileStatus& file, Phase phase, std::uint64_t sent = 0, std::string error = {}) {
   return [&file, phase, sent, error = std::move(error)](State& state) {
@@ -63,8 +67,9 @@ void SyncController::set_paused(bool paused) {
 
 // [root]
 void SyncController::queue_file(File& file) {
-  file.job = transfers_.enqueue({.key = file.status.entry->path},
-                                [this, &file](Context<> ctx) { return send(ctx, file); });
+  file.job =
+      transfers_.enqueue({.key = file.status.entry->path, .is_expected_error = is_worded_for_user},
+                         [this, &file](Context<> ctx) { return send(ctx, file); });
 
   // A continuation holds no place in the queue, so the next file does not wait for the report.
   const solo::Job<> report = file.job.then([this, &file](solo::JobContext) {
@@ -72,9 +77,8 @@ void SyncController::queue_file(File& file) {
   });
 
   file.job.when_finished([this, &file, report](const solo::Outcome<>& outcome) {
-    // The chain's last link answers for a failure. One that is worded for the user needs no more
-    // than its place in the state; any other is a bug, and goes to the uncaught handler too.
-    if (outcome.is_failed() && outcome.failed().is<std::runtime_error>()) report.ignore_failure();
+    // The chain's last link answers for a failure.
+    if (outcome.is_failed() && is_worded_for_user(outcome.failed())) report.ignore_failure();
     file.job = {};
     if (!outcome.is_done()) record_setback(file, outcome);
   });
@@ -116,8 +120,12 @@ solo::Task<> SyncController::transfer(Context<> ctx, const Entry& entry,
 
 void SyncController::record_setback(File& file, const solo::AnyOutcome& outcome) {
   FileStatus& status = file.status;
-  // A cancellation can come between the record of the copy and the job's end.
-  if (status.phase == Phase::copied) return;
+  // A cancellation can come between the record of the copy and the job's end. It stops the
+  // continuation, although the file has arrived.
+  if (status.phase == Phase::copied) {
+    if (settings_.report) settings_.report(*status.entry);
+    return;
+  }
   external_update(outcome.is_cancelled()
                       ? move_on(status, Phase::cancelled)
                       : move_on(status, Phase::failed, 0, outcome.failed().message()));
