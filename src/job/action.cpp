@@ -65,8 +65,24 @@ std::exception_ptr closing_check(JobCore& job, const Fiber& fiber) noexcept {
   }
 }
 
-/// Releases a value that will not be delivered, and waits for that.
-Task<> release_now(JobCore& job, Fiber& fiber, Registration& release) {
+/// Reports what would be lost if the frames stopped in the middle of a release.
+struct ReleaseWatch : Pinned {
+  ~ReleaseWatch() {
+    if (is_over) return;
+    if (refusal) job.report_unawaited(refusal);
+    if (job.loop->is_shut_down()) report_cut_short(job);
+  }
+
+  JobCore& job;
+  const std::exception_ptr& refusal;
+  bool is_over = false;
+};
+
+/// Releases a value that will not be delivered, and waits for that. `refusal` is the error, if
+/// any, that its wait will throw afterwards.
+Task<> release_now(JobCore& job, Fiber& fiber, Registration& release,
+                   const std::exception_ptr& refusal) {
+  ReleaseWatch watch{{}, job, refusal};
   const bool was_stopping = std::exchange(fiber.stopping, false);
   const Shield shield(fiber, true);
   std::exception_ptr error;
@@ -77,6 +93,7 @@ Task<> release_now(JobCore& job, Fiber& fiber, Registration& release) {
     error = std::current_exception();
   }
   if (task) error = co_await Settled(std::move(task));
+  watch.is_over = true;
   if (error) job.report_stray(error);
   shield.lower();
   fiber.stopping = fiber.stopping || was_stopping;
@@ -244,7 +261,7 @@ Task<> drive_join(JobCore& job, Action& action) {
   if (!error) {
     error = closing_check(job, fiber);
     if (action.release && (error || is_too_late(fiber))) {
-      co_await Settled(release_now(job, fiber, *action.release));
+      co_await Settled(release_now(job, fiber, *action.release, error));
     } else if (action.release) {
       job.push_release(*action.release);
     }
@@ -295,7 +312,7 @@ Task<> drive_released_run(JobCore& parent, ChildValue& value) {
     if (error || began_late || is_too_late(fiber)) {
       const auto owned = Ref<Registration>::adopt(&release);
       release.unstack();
-      co_await Settled(release_now(parent, fiber, release));
+      co_await Settled(release_now(parent, fiber, release, error));
     } else {
       release.is_discard = value.is_discard_once_delivered;
       parent.push_release(release);

@@ -349,4 +349,20 @@ TEST_F(Lifetimes, D_10_a_call_from_another_thread_is_refused) {
   expect_state("0");
 }
 
+TEST_F(Lifetimes, RES_3_a_release_that_the_end_of_the_loop_cuts_short_loses_no_error) {
+  std::optional<solo::testing::TestLoop> doomed(std::in_place);
+  doomed->on_uncaught(
+      [this](const Failed& failure) { log(thrown_by([&] { failure.rethrow(); })); });
+  bool has_value = false;
+  const auto rule = [&](const State&) { return has_value ? throw Boom() : true; };
+  const Body body = [&](Ctx ctx) -> Task<> {
+    co_await ctx.join([&] { return has_value = true; }, dispose([](bool) { return sleep(1h); }));
+  };
+  const auto owner = solo::make<Open>(*doomed);
+  owner->enqueue({.keep_while = rule}, body);
+  doomed->advance(1ms);
+  doomed.reset();
+  expect_log("boom, StateError");
+}
+
 }  // namespace lifetime_test

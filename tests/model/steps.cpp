@@ -1,4 +1,5 @@
 // What bodies, actions and cleanups do: every kind of wait, child and registration.
+#include <algorithm>
 #include <array>
 #include <utility>
 #include <vector>
@@ -407,7 +408,9 @@ Task<> follow_stream(const Actor& actor) {
 Task<> read_states(const Actor& actor) {
   Program& program = actor.program;
   const ControllerRecord* const controller = program.pick_controller();
-  if (controller == nullptr) co_return;
+  // A stopped body keeps its stream, and so holds up `close`, for as long as a child awaits that.
+  const auto is_child = [&actor](const JobRecord& job) { return job.parent == &actor.job; };
+  if (controller == nullptr || std::ranges::any_of(program.ledger.jobs, is_child)) co_return;
   const auto states = controller->owned->states(solo::StartWith::current_state);
   int last = -1;
   for (int count = 3; count > 0 && (last < 0 || !program.is_ending); --count) {
