@@ -1,6 +1,5 @@
 // The owner, the loop and the controller go in any order, and jobs own what they are given.
 
-#include <array>
 #include <memory>
 #include <thread>
 
@@ -27,7 +26,7 @@ class Lifetimes : public ControllerTest {
   void use_mortal(Loop& home) { c = solo::make<Mortal>(home, log); }
 };
 
-TEST_F(Lifetimes, D_6_an_idle_controller_is_closed_and_deleted_with_its_owner) {
+TEST_F(Lifetimes, CLO_10_D_6_an_idle_controller_is_closed_and_deleted_with_its_owner) {
   use_mortal(loop);
   const auto a = listen("A");
   watch(add({.key = "queued"}));
@@ -279,7 +278,7 @@ struct HoldsTracked : Controller<Tracked> {
   using Controller::external_update;
 };
 
-TEST_F(Lifetimes, D_9_F_13_a_state_that_cannot_be_copied_is_updated_only_while_nobody_sees_it) {
+TEST_F(Lifetimes, STA_26_F_13_a_move_only_state_is_updated_only_while_nobody_sees_it) {
   auto holder = solo::make<HoldsTracked>(loop, Tracked(log, "first"));
   const auto heard = holder->subscribe([&](const Tracked& state) { log("heard " + state.name()); });
   const auto update = [&] { holder->external_update([&](Tracked&) { log("changed"); }); };

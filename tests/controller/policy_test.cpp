@@ -45,9 +45,10 @@ TEST_F(Policies, QUE_12_RSN_6_replace_removes_the_cancellable_queued_and_spares_
   add_k("b", sequential);
   add_k("firm", sequential, false);
   add_k("c", sequential);
+  add_k("e", sequential);
   add({.key = "other"});
   add_k("d", replace);
-  expect_log("b Cancelled(replaced), c Cancelled(replaced)");
+  expect_log("b Cancelled(replaced), c Cancelled(replaced), e Cancelled(replaced)");
   expect_run("a Done(), +firm, firm Done(), +other, -other, +d, d Done()");
 }
 

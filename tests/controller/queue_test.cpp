@@ -34,29 +34,29 @@ TEST_F(Queues, QUE_2_by_default_a_job_is_nameless_cancellable_and_at_home_in_any
 }
 
 template <class C>
-constexpr int public_members = int{requires(C & controller, Body body){controller.job(body);
-}  // namespace queue_test
+constexpr int public_members = int {
+  requires(C & controller, Body body) { controller.job(body); }  // namespace queue_test
 }
-+ int{requires(C & controller, Body body){controller.enqueue(body);
++ int {
+  requires(C & controller, Body body) { controller.enqueue(body); }
 }
++ int {
+  requires(C & controller, SoloJob<> made) { controller.enqueue_job(made); }
 }
-+ int{requires(C & controller, SoloJob<> made){controller.enqueue_job(made);
++ int {
+  requires(C & controller) { controller.queue(); }
 }
++ int {
+  requires(C & controller) { controller.current(); }
 }
-+ int{requires(C & controller){controller.queue();
++ int {
+  requires(C & controller) { controller.last_job_where(nullptr); }
 }
-}
-+ int{requires(C & controller){controller.current();
-}
-}
-+ int{requires(C & controller){controller.last_job_where(nullptr);
-}
-}
-+ int{requires(C & controller){controller.has_listeners();
-}
++ int {
+  requires(C & controller) { controller.has_listeners(); }
 }
 + int{requires(C & controller){controller.external_set_state(Off{});
-}
+}  // namespace queue_test
 }
 ;
 

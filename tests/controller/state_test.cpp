@@ -107,6 +107,14 @@ TEST_F(States, STA_9_the_latest_started_is_asked_first_and_about_the_present_sta
   expect_log("A Off, young Off, typed cancelled, old Off");
 }
 
+TEST_F(States, STA_9_the_outer_write_asks_a_job_about_what_it_emitted_from_a_listener) {
+  watch(add<Ready>({.key = "a"}, lends()));
+  expect_after(0ms, "");
+  const auto a = listen_once("A", [&] { kept->emit(Off{}); });
+  set(1);
+  expect_run("A 1, A Off, a Cancelled(rules: is not Ready)");
+}
+
 TEST_F(States, STA_10_a_transition_names_both_states_the_revision_and_the_very_writer) {
   const auto changes = c->subscribe([&](const Change& change) {
     log(std::to_string(change.revision) + ": " + text(change.previous) + ">" +
@@ -237,7 +245,7 @@ TEST_F(States, STA_16_an_external_write_skips_the_queue_and_exempts_no_job) {
   expect_log("A 3");
 }
 
-TEST_F(States, update_changes_the_working_type_and_writes_nothing_if_it_throws) {
+TEST_F(States, STA_26_update_changes_the_working_type_and_writes_nothing_if_it_throws) {
   const auto a = listen("A");
   add<Ready>({}, [&](ReadyCtx ctx) {
     const auto before = ctx.state();

@@ -202,6 +202,23 @@ class Counter : public solo::Controller<int> {
     return last;
   }
 
+  /// Queues many jobs that share a key, which their rule will refuse unless they are evicted first.
+  void flood_with_refused(solo::Policy last_policy) {
+    for (int turn = 1; turn <= deep; ++turn) {
+      enqueue({.key = 1,
+               .policy = turn == deep ? last_policy : solo::Policy::sequential,
+               .can_start = [](int) { return false; }},
+              [](Context<>) {});
+    }
+  }
+  /// Enqueues a job whenever one is cancelled.
+  void retry_for_ever() {
+    enqueue({.key = 1, .policy = solo::Policy::replace}, [](Context<>) {}).when_cancelled([this] {
+      retry_for_ever();
+    });
+  }
+  using Controller::external_set_state;
+
   int in_order = 0;
   int finished = 0;
 
@@ -226,6 +243,44 @@ TEST(Depth, F_6_a_million_queued_jobs_are_closed_at_once) {
     EXPECT_EQ(last.outcome_text(), "Cancelled(closed)");
     EXPECT_EQ(counter->finished, many + 1);
     EXPECT_EQ(counter->in_order, 0);
+  });
+}
+
+TEST(Depth, QUE_7_a_long_queue_is_refused_replaced_cancelled_or_dropped_with_its_owner) {
+  on_small_stack([](TestLoop& loop) {
+    auto counter = solo::make<Counter>(loop);
+    counter->flood_with_refused(solo::Policy::sequential);
+    loop.run();
+    EXPECT_EQ(counter->finished, deep);
+    counter->flood_with_refused(solo::Policy::replace);
+    EXPECT_EQ(counter->finished, 2 * deep - 1);
+    counter->flood_with_refused(solo::Policy::sequential);
+    counter->cancel_all();
+    EXPECT_EQ(counter->finished, 3 * deep);
+    counter->flood_with_refused(solo::Policy::sequential);
+    const solo::Completion closed = counter->close(solo::CloseMode::drain);
+    counter.reset();
+    EXPECT_TRUE(closed.is_finished());
+  });
+}
+
+TEST(Depth, STA_13_a_listener_answers_each_change_with_another) {
+  on_small_stack([](TestLoop& loop) {
+    const auto counter = solo::make<Counter>(loop);
+    const auto subscription = counter->subscribe([&](int state) {
+      if (state < deep) counter->external_set_state(state + 1);
+    });
+    counter->external_set_state(1);
+    EXPECT_EQ(*counter->current_state(), deep);
+  });
+}
+
+TEST(Depth, QUE_27_endless_retries_are_stopped_while_the_stack_has_room) {
+  on_small_stack([](TestLoop& loop) {
+    const auto counter = solo::make<Counter>(loop);
+    counter->retry_for_ever();
+    counter->close();
+    EXPECT_THROW(loop.run(), solo::StateError);
   });
 }
 
