@@ -18,6 +18,7 @@ namespace detail {
 template <class F, class Read>
 Ref<Registration> make_listener(F listener, Read read) {
   return make_registration([listener = std::move(listener), read](JobCore& job) mutable {
+    static_cast<void>(read);  // Clang calls the capture unused if the listener takes nothing.
     const auto call = [&]() -> decltype(auto) {
       if constexpr (std::invocable<F&, decltype(read(job))>) {
         return listener(read(job));

@@ -41,6 +41,7 @@ struct ChainCancelReason final : CausedCancelReason {
 
 /// Another branch decided the group. The cause is its error or its `Cancelled`, if it has either.
 struct SiblingCancelReason final : CancelReason {
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the pointer is being stored.
   explicit SiblingCancelReason(std::exception_ptr origin = {}) : cause(std::move(origin)) {}
   std::string name() const override { return "sibling"; }
   std::exception_ptr cause;

@@ -88,6 +88,7 @@ template <class T>
 class ValueWait final : public JobWait {
  public:
   template <class Future>
+    requires(!std::same_as<std::remove_cvref_t<Future>, ValueWait>)
   explicit ValueWait(Future&& future) : JobWait(job_of(std::forward<Future>(future)), true) {}
 
   T result() {
@@ -100,6 +101,7 @@ template <class T>
 class OutcomeWait final : public JobWait {
  public:
   template <class Future>
+    requires(!std::same_as<std::remove_cvref_t<Future>, OutcomeWait>)
   explicit OutcomeWait(Future&& future) : JobWait(job_of(std::forward<Future>(future)), true) {}
 
   Outcome<T> result() { return typed<T>().result; }

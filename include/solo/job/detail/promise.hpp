@@ -156,6 +156,7 @@ struct Stop : Step<Stop> {
 /// `co_await FailWith(error)` ends the task with the error, if there is one, and saves a throw.
 class FailWith : public Step<FailWith> {
  public:
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the pointer is being stored.
   explicit FailWith(std::exception_ptr error) noexcept : error_(std::move(error)) {}
   bool await_ready() noexcept {
     if (!error_) return true;
