@@ -220,6 +220,14 @@ bool GroupWait::start() {
     }
   }
   group_->waiters_.push(*this);
+  // Only a timeout stops a fiber of a job that is not cancelled. The values would never be taken.
+  const JobCore& parent = *group_->parent_;
+  const bool is_past_limit =
+      must_stop() && &fiber().job() == &parent && !parent.outcome.is_cancelled();
+  if (is_past_limit && group_->stage_ == Group::Stage::running) {
+    group_->error_ = std::make_exception_ptr(Cancelled("awaited after the limit of with_timeout"));
+    group_->fail(nullptr);
+  }
   return true;
 }
 

@@ -127,6 +127,18 @@ TEST_F(WithTimeout, TMO_4_join_and_uncancellable_deliver_late_and_a_loop_of_them
   expect_run("child, timeout at 60");
 }
 
+TEST_F(WithTimeout, TMO_4_a_group_awaited_after_the_limit_fails_so_that_its_discards_run) {
+  limited([this](Ctx ctx) -> Task<> {
+    co_await ctx.join(sleep(15ms));
+    const auto branch = make({}, [this](Ctx own) -> Task<> {
+      own.on_discard(log.note("discard"));
+      co_await sleep(1s);
+    });
+    co_await ctx.race(branch);
+  });
+  expect_run("discard, timeout at 15");
+}
+
 TEST_F(WithTimeout, TMO_4_an_abandoned_action_keeps_its_frames_and_its_value_is_released) {
   limited([this](Ctx ctx) -> Task<> {
     const Tracked local(log, "local");
