@@ -9,10 +9,20 @@ endif()
 
 add_custom_target(tests-lint DEPENDS solo-lint)
 
+# Where there are install rules, the tests load the plugin from an installation.
+set(plugin $<TARGET_FILE:solo-lint>)
+if(SOLO_INSTALL AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR})
+  set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+  set(plugin ${prefix}/${CMAKE_INSTALL_LIBDIR}/solo/$<TARGET_FILE_NAME:solo-lint>)
+  add_test(NAME lint.install COMMAND ${CMAKE_COMMAND}
+    --install ${PROJECT_BINARY_DIR} --component lint --prefix ${prefix})
+  set_tests_properties(lint.install PROPERTIES LABELS lint FIXTURES_SETUP lint)
+endif()
+
 function(add_lint_test name checks path)
   add_test(NAME lint.${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/expect.py
-    ${SOLO_CLANG_TIDY} $<TARGET_FILE:solo-lint> ${PROJECT_BINARY_DIR} ${checks} ${path})
-  set_tests_properties(lint.${name} PROPERTIES LABELS lint TIMEOUT 300)
+    ${SOLO_CLANG_TIDY} ${plugin} ${PROJECT_BINARY_DIR} ${checks} ${path})
+  set_tests_properties(lint.${name} PROPERTIES LABELS lint TIMEOUT 300 FIXTURES_REQUIRED lint)
 endfunction()
 
 # Never built: it gives the samples the compile commands with which clang-tidy reads them.

@@ -1,3 +1,5 @@
+#include <chrono>
+#include <string>
 #include <utility>
 
 #include "samples.hpp"
@@ -65,6 +67,19 @@ class Reported : public Base {
     co_await ctx.run(child);
   }
 
+  solo::Task<> left_behind_by_the_body(Context<> ctx, Api& api) {
+    std::string name;
+    ctx.run(ctx.child([&](Context<>) { use(name); })).ignore();  // warning: given to 'run'
+    auto send = [&] { return api.send(name); };                  // warning: given to 'abandonable'
+    co_await solo::with_timeout(std::chrono::seconds(1), ctx.abandonable(send));
+  }
+
+  void handed_to_the_loop(Api& api, int id) {
+    loop().post([&] { use(id); });                        // warning: given to 'post'
+    auto show = [&](solo::JobContext, int) { use(id); };  // warning: given to 'each'
+    solo::each(loop(), api.progress(), show);
+  }
+
   void capture_of_a_job_lent_to_another(int id) {
     enqueue([this, id](Context<>) {
       enqueue([&](Context<>) { use(id); });  // warning: 'id' is borrowed
@@ -75,7 +90,7 @@ class Reported : public Base {
 void generic_body(solo::EventLoop& loop) {
   const auto register_cleanup = [](auto ctx) {
     int n = 0;
-    ctx.on_dispose([&] { ++n; });  // warning: 'n' is borrowed
+    ctx.on_dispose([&] { use(n); });  // warning: 'n' is borrowed
   };
   solo::spawn(loop, [=](solo::JobContext ctx) { register_cleanup(ctx); });
 }
@@ -111,6 +126,11 @@ class Accepted : public Base {
     co_await follower.done();
     co_await ctx.join([&] { return ++n; });
     co_await ctx.abandonable([&] { return api.send(std::to_string(n)); });
+    co_await solo::with_timeout(std::chrono::seconds(1),
+                                [&] { return api.send(std::to_string(n)); });
+    auto future = ctx.run(ctx.child([&](Context<>) { ++n; }));
+    future.ignore();
+    co_await future;
     auto remove = ctx.on_cancel([&] { ++n; });
     remove();
   }

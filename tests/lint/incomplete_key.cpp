@@ -43,6 +43,10 @@ class Accepted : public Base {
             [request](Context<>) { use(request); });
   }
 
+  void key_from_the_caller(const solo::Key& key, int id) {
+    enqueue({.key = key, .policy = solo::Policy::droppable}, [id](Context<>) { use(id); });
+  }
+
   void latest_wins(int id) {
     enqueue({.key = Op::load, .policy = solo::Policy::restart}, [id](Context<>) { use(id); });
   }

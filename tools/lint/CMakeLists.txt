@@ -19,5 +19,5 @@ target_include_directories(solo-lint SYSTEM PRIVATE ${headers})
 target_compile_options(solo-lint PRIVATE -O0 -fno-exceptions)
 
 if(SOLO_INSTALL)
-  install(TARGETS solo-lint DESTINATION ${CMAKE_INSTALL_LIBDIR}/solo)
+  install(TARGETS solo-lint DESTINATION ${CMAKE_INSTALL_LIBDIR}/solo COMPONENT lint)
 endif()

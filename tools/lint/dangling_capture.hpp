@@ -43,14 +43,38 @@ inline bool uses_remover(const FunctionDecl& function, const CallExpr& call) {
          }) != nullptr;
 }
 
+/// Whether `function` calls `ignore()` on the future that `call` returns, and never awaits it.
+inline bool ignores(const FunctionDecl& function, const CallExpr& call) {
+  const auto is_ignoring = [&](const Stmt& node) {
+    const auto* ignore = dyn_cast_or_null<CXXMemberCallExpr>(as_solo_call(&node, {"ignore"}));
+    return ignore != nullptr && origin_of(ignore->getImplicitObjectArgument()) == &call;
+  };
+  return first_in(function.getBody(), is_ignoring) != nullptr && !awaits(function, call);
+}
+
+/// Whether `function` gives the result of `call` to `with_timeout`, after which it goes on.
+inline bool limits_time_of(const FunctionDecl& function, const CallExpr& call) {
+  return first_in(function.getBody(), [&](const Stmt& node) {
+           const auto* timed = as_solo_call(&node, {"with_timeout"});
+           return timed != nullptr && origin_of(timed->getArg(1)) == &call;
+         }) != nullptr;
+}
+
 /// How long `call` keeps its callables, if that can be longer than `function` runs.
 inline std::optional<Kept> keeping_of(const CallExpr& call, const FunctionDecl& function) {
   if (as_solo_call(&call, {"enqueue", "enqueue_job", "spawn", "then", "collect", "accumulate"})) {
     return Kept::indefinitely;
   }
-  if (as_context_call(&call, {"abandonable"})) return Kept::while_running;
+  if (is_method_of(call, "Loop", "post") ||
+      (as_solo_call(&call, {"each"}) && !isa<CXXMemberCallExpr>(call) && !awaits(function, call))) {
+    return Kept::indefinitely;
+  }
+  if (as_context_call(&call, {"abandonable"})) {
+    return limits_time_of(function, call) ? Kept::until_job_ends : Kept::while_running;
+  }
   if (as_context_call(&call, {"start", "on_dispose", "on_discard", "unattended"}) ||
       as_solo_call(&call, {"dispose", "discard"}) ||
+      (as_context_call(&call, {"run", "run_all", "race"}) && ignores(function, call)) ||
       (as_context_call(&call, {"each"}) && !awaits(function, call)) ||
       (as_context_call(&call, {"on_cancel"}) && !uses_remover(function, call))) {
     return Kept::until_job_ends;

@@ -61,6 +61,11 @@ inline bool is_part_of_request(const ParmVarDecl& parameter) {
   return !is_service && !is_solo_type(type, {"JobContext", "Controller", "Lane"});
 }
 
+/// What is in such a key is up to the caller.
+inline bool is_ready_made_key(const ParmVarDecl* parameter) {
+  return is_solo_type(parameter->getType(), {"Key"});
+}
+
 class IncompleteKey final : public FunctionCheck {
  public:
   using FunctionCheck::FunctionCheck;
@@ -74,6 +79,7 @@ class IncompleteKey final : public FunctionCheck {
       const Expr* key = option_among(arguments, "key");
       if (key == nullptr || !is_droppable(option_among(arguments, "policy"))) return;
       const Parameters in_key = parameters_behind(key);
+      if (llvm::any_of(in_key, is_ready_made_key)) return;
       for (const Expr* body : arguments) {
         if (!isa<LambdaExpr>(body)) continue;
         for (const ParmVarDecl* parameter : parameters_behind(body)) {

@@ -76,6 +76,11 @@ inline const CallExpr* as_context_call(const Stmt* node, Names names) {
   return is_solo_type(type, {"JobContext"}) ? call : nullptr;
 }
 
+inline bool is_method_of(const CallExpr& call, llvm::StringRef type, llvm::StringRef name) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.getDirectCallee());
+  return is_named(method, {name}) && is_solo(method->getParent(), {type});
+}
+
 inline const VarDecl* variable_of(const ValueDecl* decl) {
   if (const auto* binding = dyn_cast<BindingDecl>(decl)) decl = binding->getDecomposedDecl();
   return dyn_cast_or_null<VarDecl>(decl);
