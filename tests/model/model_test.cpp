@@ -20,7 +20,7 @@ extern "C" [[gnu::weak]] void __sanitizer_set_death_callback(void (*callback)())
 namespace model {
 namespace {
 
-constexpr std::uint64_t quick_slice = 2000;
+constexpr std::uint64_t quick_slice = 10000;
 constexpr int most_failures = 10;
 constexpr unsigned seconds_until_hung = 60;
 
