@@ -85,6 +85,16 @@ TEST_F(Sync, cancels_running_and_queued_files) {
   EXPECT_EQ(totals().cancelled, 2U);
 }
 
+TEST_F(Sync, a_file_that_is_cancelled_as_its_copy_is_recorded_is_still_reported) {
+  const auto subscription = sync->subscribe([this](const State& state) {
+    if (state.totals.copied == 1) sync->cancel(0);
+  });
+  add("a");
+  loop.run();
+  EXPECT_EQ(log.take(), "reported a");
+  EXPECT_EQ(totals().cancelled, 0U);
+}
+
 TEST_F(Sync, a_pause_holds_files_at_their_next_step) {
   add("a");
   loop.advance(1500ms);
