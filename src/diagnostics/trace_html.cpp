@@ -40,6 +40,8 @@ h2 { flex: 0 0 150px; position: sticky; left: 0; z-index: 1; margin: 0; padding:
 .failed { background: #f29b9b; }
 .cancelled { background: #fbd38d; }
 .unfinished { background: #a8cdf5; }
+.child { opacity: 0.7; }
+.child::before { content: "\21B3  "; }
 .state { background: #e4dcf7; }
 .queued { background: #bcc5ce; }
 .tracks > .queued { height: 4px; border-radius: 0; }
@@ -162,9 +164,10 @@ class HtmlRows {
 
   void add(const TraceRow& row) {
     const std::size_t marks_top = row.states.empty() ? 0 : bar_pitch;
-    const std::size_t runs_top = marks_top + (row.marks.empty() ? 0 : mark_pitch);
-    const std::size_t waits_top = runs_top + row.run_tracks * bar_pitch;
-    const std::size_t height = waits_top + std::min(row.wait_tracks, max_wait_tracks) * wait_pitch;
+    const std::size_t waits_top = marks_top + (row.marks.empty() ? 0 : mark_pitch);
+    const std::size_t runs_top =
+        waits_top + std::min(row.wait_tracks, max_wait_tracks) * wait_pitch;
+    const std::size_t height = runs_top + row.run_tracks * bar_pitch;
     out_ << "<section><h2>" << html_text(row.name) << R"(</h2><div class="tracks" style="height:)"
          << std::to_string(height) << "px\">\n";
     for (const TraceBar& bar : row.states) draw(bar, "", 0);
@@ -195,7 +198,8 @@ class HtmlRows {
   void draw(const TraceBar& bar, std::string_view shape, std::size_t top) {
     const TraceEvent& event = *bar.event;
     out_ << "<div class=\"" << shape << (shape.empty() || !event.start ? kind_name(event.kind) : "")
-         << "\" style=\"top:" << std::to_string(top) << "px;left:" << percent(bar.from - from_);
+         << (event.parent != 0 ? " child" : "") << "\" style=\"top:" << std::to_string(top)
+         << "px;left:" << percent(bar.from - from_);
     if (bar.to != bar.from || shape.empty()) out_ << ";width:" << percent(bar.to - bar.from);
     out_ << "\" title=\"" << html_text(tooltip_of(event)) << "\">"
          << (shape.empty() ? html_text(caption_of(event)) : "") << "</div>\n";

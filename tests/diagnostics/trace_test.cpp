@@ -99,10 +99,25 @@ TEST_F(Trace, has_a_row_for_each_lane_with_queue_time_children_outcomes_and_stat
 
   const std::string page = without_places(html_of(recorder));
   EXPECT_TRUE(contains(page, "<h2>Shop / vans</h2>"));
+  EXPECT_TRUE(contains(page, R"(<div class="done child" style="top:60px;left:0.00000%;)"));
   EXPECT_TRUE(contains(page,
-                       R"(<div class="cancelled" style="top:30px;left:75.00000%;)"
+                       R"(<div class="cancelled" style="top:40px;left:75.00000%;)"
                        R"(width:25.00000%" title="Job(sale)&#10;Cancelled(closed)&#10;)"
                        R"(queued for 30 ms&#10;ran for 10 ms from 30 ms&#10;made at @">sale<)"));
+}
+
+TEST_F(Trace, children_lie_directly_below_their_own_root) {
+  const solo::TraceRecorder recorder(loop);
+  for (const char* van : {"north", "south"}) {
+    shop->deliver(van, [van](Context ctx) -> Task<> {
+      co_await solo::sleep(1ms);
+      start_child(ctx, van, sleeping(1ms));
+    });
+  }
+  loop.run();
+  EXPECT_TRUE(summary_of(recorder).ends_with(
+      " 3 done Job(north) 0+2 Done()\n 5 done Job(south) 0+2 Done()\n"
+      " 4 done Job(north) 1+1 Done()\n 6 done Job(south) 1+1 Done()\n"));
 }
 
 TEST_F(Trace, takes_in_jobs_under_way_and_shows_those_unfinished) {
