@@ -49,3 +49,6 @@ add_custom_target(run-bench
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile-time ${CMAKE_CXX_COMPILER}
     -idirafter ${SOLO_BENCH_ASIO_INCLUDE_DIR}
   USES_TERMINAL VERBATIM)
+
+add_executable(solo-bench-explorer explorer/main.cpp)
+target_link_libraries(solo-bench-explorer PRIVATE solo::solo)

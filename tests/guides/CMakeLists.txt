@@ -13,3 +13,11 @@ solo_add_test(manual_test SOURCES
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set_target_properties(manual_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
+
+if(TARGET GTest::gmock)
+  solo_add_test(tools_guide_test SOURCES diagnostics_test.cpp explorer_test.cpp
+    LIBRARIES GTest::gmock)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(tools_guide_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+endif()
