@@ -6,8 +6,9 @@ set(SOLO_INSTALL_CMAKEDIR ${CMAKE_INSTALL_LIBDIR}/cmake/solo)
 # Adds each matching folder that has a CMakeLists.txt, in alphabetical order.
 function(solo_add_parts pattern)
   file(GLOB lists CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${pattern}/CMakeLists.txt)
-  foreach(list IN LISTS lists)
-    cmake_path(GET list PARENT_PATH folder)
+  list(TRANSFORM lists REPLACE "/CMakeLists.txt$" "" OUTPUT_VARIABLE folders)
+  list(SORT folders)
+  foreach(folder IN LISTS folders)
     if(folder MATCHES "^src/" AND NOT PROJECT_IS_TOP_LEVEL AND NOT SOLO_INSTALL)
       # A consumer compiles only the components that it links.
       add_subdirectory(${folder} EXCLUDE_FROM_ALL)

@@ -11,8 +11,13 @@ add_library(sync_disk STATIC
   disk/disk_transport.cpp disk/entry_copy.cpp disk/mirror.cpp disk/sample_tree.cpp disk/scan.cpp)
 target_link_libraries(sync_disk PUBLIC sync_controller)
 
-add_library(sync_terminal STATIC terminal/display.cpp terminal/keyboard.cpp terminal/session.cpp)
+add_library(sync_terminal STATIC
+  terminal/display.cpp terminal/ending.cpp terminal/keyboard.cpp terminal/session.cpp)
 target_link_libraries(sync_terminal PUBLIC sync_disk)
 
 add_executable(solo-sync terminal/main.cpp)
 target_link_libraries(solo-sync PRIVATE sync_terminal)
+
+solo_compile_as_one(sync_controller)
+solo_compile_as_one(sync_disk)
+solo_compile_as_one(sync_terminal)

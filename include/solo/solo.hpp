@@ -5,3 +5,4 @@
 #include "solo/controller.hpp"
 #include "solo/job.hpp"
 #include "solo/thread.hpp"
+#include "solo/view.hpp"

@@ -14,6 +14,8 @@ solo_add_component(asio solo_asio)
 if(SOLO_ASIO_INCLUDE_DIR)
   add_library(solo_with_asio INTERFACE)
   target_include_directories(solo_with_asio SYSTEM INTERFACE ${SOLO_ASIO_INCLUDE_DIR})
+  # Asio 1.22 does not see that Clang has coroutines.
+  target_compile_definitions(solo_with_asio INTERFACE ASIO_HAS_CO_AWAIT ASIO_HAS_STD_COROUTINE)
   target_link_libraries(solo_with_asio INTERFACE solo::asio)
 endif()
 if(SOLO_BOOST_INCLUDE_DIR)

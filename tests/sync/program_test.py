@@ -10,55 +10,22 @@ import signal
 import stat
 import subprocess
 import sys
-import tempfile
 import termios
-import time
 import unittest
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parent.parent / "support"))
+from trees import MIB, PATIENCE, TreeCase, contents, create  # noqa: E402
+
 PROGRAM = sys.argv.pop(1)
-PATIENCE = 20  # Seconds until a wait counts as a hang.
 NOBODY = 65534
-MIB = 1 << 20
-
-
-def contents(root):
-    """Maps each path under `root` to a file's bytes, a link's target, or its kind."""
-    result = {}
-    for path in root.iterdir():
-        if path.is_symlink():
-            result[path.name] = "-> " + os.readlink(path)
-        elif path.is_dir():
-            result[path.name] = contents(path)
-        else:
-            result[path.name] = path.read_bytes() if path.is_file() else "special"
-    return result
-
-
-def create(root, tree):
-    """The inverse of `contents`."""
-    root.mkdir(exist_ok=True)
-    for name, value in tree.items():
-        if isinstance(value, dict):
-            create(root / name, value)
-        elif isinstance(value, str):
-            (root / name).symlink_to(value.removeprefix("-> "))
-        else:
-            (root / name).write_bytes(value)
 
 
 def limit_file_size(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.root = Path(folder.name)
-        self.src = self.root / "src"
-        self.dst = self.root / "dst"
-
+class Case(TreeCase):
     def run_sync(self, *arguments, status=0, program=PROGRAM, **options):
         result = subprocess.run(
             [program, *arguments], cwd=self.root, stdin=subprocess.DEVNULL, capture_output=True,
@@ -66,20 +33,12 @@ class Case(unittest.TestCase):
         self.assertEqual(result.returncode, status, result.stderr)
         return result
 
-    def wait_until(self, condition):
-        deadline = time.monotonic() + PATIENCE
-        while not condition():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.002)
-
     def start_endless_copy(self, **streams):
         """Returns once a file that is too long to finish has been partly written."""
         create(self.src, {"huge": b""})
         os.truncate(self.src / "huge", 8 << 30)
         create(self.dst, {"huge": b"old"})
-        process = subprocess.Popen([PROGRAM, self.src, self.dst], **streams)
-        self.addCleanup(process.wait)
-        self.addCleanup(process.kill)
+        process = self.start([PROGRAM, self.src, self.dst], **streams)
         self.wait_until(lambda: self.bytes_written() > MIB)
         return process
 

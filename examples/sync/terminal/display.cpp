@@ -1,5 +1,6 @@
 #include "terminal/display.hpp"
 
+#include <cerrno>
 #include <iomanip>
 #include <sstream>
 #include <utility>
@@ -35,6 +36,10 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string error_line(const std::string& message) {
+  return printable(::program_invocation_short_name + (": " + message)) + '\n';
+}
+
 void Display::show(const State& state) {
   const bool pause_changed = std::exchange(paused_, state.paused) != state.paused;
   if (const auto& file = state.changed) {
@@ -42,7 +47,7 @@ void Display::show(const State& state) {
     if (file->phase == Phase::failed) {
       erase_bar();
       out_.flush();
-      errors_ << printable("solo-sync: " + file->entry->path + ": " + file->error) + '\n';
+      errors_ << error_line(file->entry->path + ": " + file->error);
     }
   }
 

@@ -12,6 +12,9 @@ namespace solo_sync {
 /// Escapes control characters, so that a file's name cannot break a line or command a terminal.
 std::string printable(std::string_view text);
 
+/// `PROGRAM: MESSAGE`, printable and with a line break.
+std::string error_line(const std::string& message);
+
 /// Shows a sync: as a progress bar on a terminal, and as a line per file anywhere else.
 class Display {
  public:

@@ -54,11 +54,11 @@ solo::Task<> Session::run(solo::JobContext ctx, std::filesystem::path source) {
   co_await controller_->close(solo::CloseMode::drain);
 }
 
-Totals Session::conclude() {
+Ending Session::conclude() {
   if (job_.outcome()->is_failed()) job_.outcome()->failed().rethrow();
   const Totals totals = controller_->current_state()->totals;
   display_.summarise(totals);
-  return totals;
+  return {totals.failed == 0 ? Ending::success : Ending::some_failed, signal_};
 }
 
 }  // namespace solo_sync

@@ -8,6 +8,7 @@
 
 #include "controller/sync_controller.hpp"
 #include "terminal/display.hpp"
+#include "terminal/ending.hpp"
 #include "terminal/keyboard.hpp"
 
 namespace solo_sync {
@@ -21,10 +22,8 @@ class Session {
 
   SyncController& controller() const { return *controller_; }
 
-  /// Once the loop has run: prints the totals and gives them. Throws if the source was unreadable.
-  Totals conclude();
-  /// The signal that stopped it, or zero.
-  int interruption() const { return signal_; }
+  /// Once the loop has run: prints the totals. Throws if the source was unreadable.
+  Ending conclude();
 
  private:
   solo::Task<> run(solo::JobContext ctx, std::filesystem::path source);

@@ -5,6 +5,10 @@
 
 #include "solo/asio/use_task.hpp"
 
+// Asio 1.22 has its coroutines on Clang only if ASIO_HAS_CO_AWAIT and ASIO_HAS_STD_COROUTINE are
+// set.
+#ifdef SOLO_ASIO_HAS_AWAITABLE
+
 namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail {
 
 /// `co_spawn` needs a value that can be default-constructed.
@@ -37,3 +41,5 @@ struct solo::detail::Adapter<::SOLO_ASIO_NAMESPACE::awaitable<T, Executor>> {
     return asio_detail::await_coroutine(std::move(coroutine));
   }
 };
+
+#endif

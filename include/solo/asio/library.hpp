@@ -18,6 +18,9 @@
 #include <boost/asio/strand.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#ifdef BOOST_ASIO_HAS_CO_AWAIT
+#define SOLO_ASIO_HAS_AWAITABLE
+#endif
 #else
 #define SOLO_ASIO_NAMESPACE asio
 #define SOLO_ASIO_ERRORS asio
@@ -33,6 +36,9 @@
 #include <asio/strand.hpp>
 #include <asio/thread_pool.hpp>
 #include <asio/use_awaitable.hpp>
+#ifdef ASIO_HAS_CO_AWAIT
+#define SOLO_ASIO_HAS_AWAITABLE
+#endif
 #endif
 
 namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "solo/asio/loop.hpp"
+#include "solo/job/detail/packed.hpp"
 #include "solo/job/task.hpp"
 #include "solo/thread/detail/beacon.hpp"
 
@@ -45,28 +46,14 @@ inline std::exception_ptr as_exception(const ErrorCode& error) {
 }
 inline std::exception_ptr as_exception(std::exception_ptr error) { return error; }
 
-/// What a wait gives for the values of a completion: nothing, the one, or a tuple.
-template <class... Values>
-struct Packed {
-  using type = std::tuple<Values...>;
-};
-template <class Value>
-struct Packed<Value> {
-  using type = Value;
-};
-template <>
-struct Packed<> {
-  using type = void;
-};
-
-/// The same for all its arguments, the first of which may be an error.
+/// What a wait gives for the arguments of a completion, the first of which may be an error.
 template <class... Args>
-struct Completing : Packed<Args...> {
+struct Completing : detail::Packed<Args...> {
   static constexpr bool has_error = false;
 };
 template <class Error, class... Values>
   requires std::same_as<Error, ErrorCode> || std::same_as<Error, std::exception_ptr>
-struct Completing<Error, Values...> : Packed<Values...> {
+struct Completing<Error, Values...> : detail::Packed<Values...> {
   static constexpr bool has_error = true;
 };
 

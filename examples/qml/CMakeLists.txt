@@ -1,0 +1,12 @@
+if(NOT TARGET solo::qt)
+  return()
+endif()
+find_package(Qt6 6.4 QUIET COMPONENTS Gui Qml)
+if(NOT TARGET Qt6::Qml)
+  solo_leave_out("solo-qml" "Qt Qml")
+  return()
+endif()
+
+add_executable(solo-qml main.cpp countdown.hpp resources.qrc)
+target_link_libraries(solo-qml PRIVATE solo::qt Qt6::Gui Qt6::Qml)
+set_target_properties(solo-qml PROPERTIES AUTOMOC ON AUTORCC ON)

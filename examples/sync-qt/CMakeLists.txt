@@ -1,0 +1,16 @@
+if(NOT TARGET solo::qt OR NOT TARGET sync_disk)
+  return()
+endif()
+find_package(Qt6 6.4 QUIET COMPONENTS Widgets)
+if(NOT TARGET Qt6::Widgets)
+  solo_leave_out("solo-sync-qt" "Qt Widgets")
+  return()
+endif()
+
+add_library(sync_window STATIC file_table.cpp sync_window.cpp)
+target_include_directories(sync_window PUBLIC .)
+target_link_libraries(sync_window PUBLIC sync_disk solo::qt Qt6::Widgets)
+solo_compile_as_one(sync_window)
+
+add_executable(solo-sync-qt main.cpp)
+target_link_libraries(solo-sync-qt PRIVATE sync_window)

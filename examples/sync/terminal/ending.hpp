@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+namespace solo_sync {
+
+/// How a program ends.
+struct Ending {
+  enum Status { success = 0, some_failed = 1, refused = 2 };
+
+  Status status = success;
+  int signal = 0;  ///< The one that stopped it, if any.
+};
+
+Ending show_usage(const char* usage, bool was_asked_for);
+
+/// For `main`. It prints what `program` throws, and if a signal stopped that, dies of the signal.
+int exit_status_of(const std::function<Ending()>& program);
+
+}  // namespace solo_sync

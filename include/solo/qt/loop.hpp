@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QLoggingCategory>
+#include <memory>
+
+#include "solo/loop/loop.hpp"
+
+class QThreadPool;
+
+namespace solo {
+
+/// The category `solo`, where a `QtLoop` logs uncaught errors as critical.
+const QLoggingCategory& qt_log();
+
+/// A loop on the Qt event loop of the thread that makes it: the main thread once there is a
+/// `QCoreApplication`, or a running `QThread`. No exception crosses Qt's dispatcher.
+///
+/// While a job or a listener blocks in a nested event loop, as in `QDialog::exec`, other jobs go
+/// on. Destroy it on its thread, outside its own work; a variable of `main` does that.
+class QtLoop final : public Loop {
+ public:
+  /// A state error if the thread has no event dispatcher.
+  QtLoop();
+  ~QtLoop() override;
+
+  /// Has `offload` use this pool. Once that is destroyed, offloading fails with `SourceLost`.
+  void set_thread_pool(QThreadPool& pool);
+
+ private:
+  class Pump;
+
+  void wake() noexcept override;
+
+  std::unique_ptr<Pump> pump_;
+};
+
+}  // namespace solo

@@ -1,0 +1,7 @@
+#pragma once
+
+// What puts a controller behind a screen, in any toolkit.
+#include "solo/view/reactor.hpp"
+#include "solo/view/selection.hpp"
+#include "solo/view/subscription_set.hpp"
+#include "solo/view/views.hpp"

@@ -1,0 +1,10 @@
+find_package(Qt6 6.4 QUIET COMPONENTS Core)
+if(NOT Qt6_FOUND)
+  solo_leave_out("solo::qt" "Qt 6.4 or later")
+  return()
+endif()
+
+add_library(solo_qt)
+solo_add_sources(solo_qt qt qt)
+target_link_libraries(solo_qt PUBLIC solo::solo Qt6::Core)
+solo_add_component(qt solo_qt DEPENDS "Qt6 6.4 COMPONENTS Core")

@@ -1,0 +1,93 @@
+#include "solo/qt/loop.hpp"
+
+#include <QAbstractEventDispatcher>
+#include <QBasicTimer>
+#include <QCoreApplication>
+#include <QEvent>
+#include <QPointer>
+#include <QThreadPool>
+#include <algorithm>
+#include <atomic>
+#include <optional>
+
+namespace solo {
+
+Q_LOGGING_CATEGORY(qt_log, "solo")
+
+/// Runs the loop's batches from posted events and one timer.
+class QtLoop::Pump final : public QObject {
+ public:
+  explicit Pump(QtLoop& loop) : loop_(loop) {
+    const auto* const dispatcher = QAbstractEventDispatcher::instance();
+    if (dispatcher == nullptr) {
+      throw StateError(
+          "a QtLoop needs Qt's event loop: make it after the application object, "
+          "or inside a running QThread");
+    }
+    // A batch does not wake its host, so a nested event loop must be noticed as it begins. Some
+    // dispatchers begin with one of these signals, and some with the other.
+    const auto notice_nesting = [this] {
+      if (std::exchange(is_batch_innermost_, false)) wake();
+    };
+    connect(dispatcher, &QAbstractEventDispatcher::awake, this, notice_nesting);
+    connect(dispatcher, &QAbstractEventDispatcher::aboutToBlock, this, notice_nesting);
+  }
+
+  void wake() {
+    if (!is_posted_.exchange(true)) QCoreApplication::postEvent(this, new QEvent(QEvent::User));
+  }
+
+ private:
+  void customEvent(QEvent* /*event*/) override {
+    is_posted_ = false;
+    take_turn();
+  }
+
+  void timerEvent(QTimerEvent* /*event*/) override {
+    set_alarm(std::nullopt);
+    take_turn();
+  }
+
+  void take_turn() {
+    is_batch_innermost_ = true;
+    const Backlog backlog = loop_.run_batch();
+    is_batch_innermost_ = false;
+    if (backlog.ready) wake();
+    set_alarm(backlog.deadline);
+  }
+
+  void set_alarm(std::optional<TimePoint> deadline) {
+    using std::chrono::milliseconds;
+    if (deadline && alarm_ && *alarm_ <= *deadline) return;
+    alarm_ = deadline;
+    if (!deadline) return timer_.stop();
+    const Duration delay =
+        std::clamp<Duration>(*deadline - Clock::now(), Duration::zero(), std::chrono::hours(24));
+    timer_.start(static_cast<int>(std::chrono::ceil<milliseconds>(delay).count()), Qt::PreciseTimer,
+                 this);
+  }
+
+  QtLoop& loop_;
+  QBasicTimer timer_;
+  std::optional<TimePoint> alarm_;
+  std::atomic<bool> is_posted_ = false;
+  bool is_batch_innermost_ = false;
+};
+
+QtLoop::QtLoop() : pump_(std::make_unique<Pump>(*this)) {
+  on_uncaught([](const Failed& failure) {
+    qCCritical(qt_log, "uncaught error: %s", full_report(failure).c_str());
+  });
+}
+
+QtLoop::~QtLoop() { shut_down(); }
+
+void QtLoop::wake() noexcept { pump_->wake(); }
+
+void QtLoop::set_thread_pool(QThreadPool& pool) {
+  set_blocking_pool([pool = QPointer(&pool)](Callback<void()> work) {
+    if (pool) pool->start(std::function<void()>(std::move(work)));
+  });
+}
+
+}  // namespace solo

@@ -1,0 +1,25 @@
+if(NOT TARGET solo-sync-qt OR NOT TARGET solo-qml)
+  return()
+endif()
+find_package(Qt6 6.4 QUIET COMPONENTS Network Qml Test Widgets)
+if(NOT Qt6_FOUND)
+  solo_leave_out("the Qt tests" "Qt Network and Qt Test")
+  return()
+endif()
+
+set(qml ${PROJECT_SOURCE_DIR}/examples/qml)
+qt6_wrap_cpp(countdown_moc ${qml}/countdown.hpp)
+qt6_add_resources(countdown_resources ${qml}/resources.qrc)
+# solo's headers come first here, as they are precompiled, and Qt's come first in the examples.
+solo_add_test(qt_test
+  SOURCES host_test.cpp objects_test.cpp waits_test.cpp window_test.cpp
+    ${countdown_moc} ${countdown_resources}
+  LIBRARIES conformance sync_window Qt6::Network Qt6::Qml Qt6::Test
+  ENVIRONMENT QT_QPA_PLATFORM=offscreen QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
+target_include_directories(qt_test PRIVATE ${qml})
+solo_compile_as_one(qt_test)
+
+# Qt has two dispatchers on Linux, and they report a nested event loop differently.
+add_test(NAME qt_test_without_glib COMMAND qt_test --gtest_brief=1 --gtest_filter=*F_8*:*F_11*)
+set_tests_properties(qt_test_without_glib PROPERTIES
+  LABELS qt TIMEOUT 60 ENVIRONMENT "QT_QPA_PLATFORM=offscreen;QT_NO_GLIB=1")

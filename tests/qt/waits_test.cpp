@@ -1,0 +1,200 @@
+#include <QNetworkAccessManager>
+#include <QNetworkProxy>
+#include <QPromise>
+#include <QSplitter>
+#include <QTcpServer>
+#include <QTcpSocket>
+#include <QThread>
+#include <QTimer>
+#include <thread>
+
+#include "qt/fixture.hpp"
+
+namespace waits_test {
+
+using namespace qt_fixture;
+using support::Boom;
+
+struct Source : QObject {
+  bool is_heard() const {
+    return isSignalConnected(QMetaMethod::fromSignal(&QObject::objectNameChanged));
+  }
+};
+
+TEST_F(QtTest, a_body_gets_a_signals_arguments_after_the_emitting_call) {
+  Source source;
+  QSplitter splitter;
+  QTimer timer;
+  start([&](Ctx) -> Task<> {
+    // [signal]
+    const QString name = co_await solo::next_signal(&source, &QObject::objectNameChanged);
+    // [/signal]
+    log(name.toStdString());
+    timer.start(0);
+    co_await solo::next_signal(&timer, &QTimer::timeout);
+    timer.stop();
+    QTimer::singleShot(0, [&] { emit splitter.splitterMoved(3, 4); });
+    const auto [position, index] = co_await solo::next_signal(&splitter, &QSplitter::splitterMoved);
+    log(std::to_string(position * 10 + index));
+  });
+  source.setObjectName("first");
+  source.setObjectName("second");
+  log("emitted");
+  run();
+  EXPECT_EQ(log.take(), "emitted, first, 34");
+  EXPECT_FALSE(source.is_heard());
+}
+
+TEST_F(QtTest, cancelling_disconnects_and_a_destroyed_sender_is_an_error) {
+  const auto hear = [&](Ctx, const QString& name) { log(name.toStdString()); };
+  for (const bool follows : {false, true}) {
+    auto source = std::make_unique<Source>();
+    const auto body = [&](Ctx ctx) -> Task<> {
+      if (!follows) co_await solo::next_signal(source.get(), &QObject::objectNameChanged);
+      co_await ctx.each(solo::signal_stream(source.get(), &QObject::objectNameChanged), hear);
+    };
+    const auto cancelled = start(body);
+    EXPECT_TRUE(source->is_heard());
+    cancelled.cancel();
+    run();
+    EXPECT_FALSE(source->is_heard());
+
+    start(body);
+    if (follows) source->setObjectName("a"), source->setObjectName("b");
+    source.reset();
+    run();
+    EXPECT_EQ(log.take(), std::string(follows ? "a, b, " : "") +
+                              "uncaught error: a QObject was destroyed or disconnected while a job "
+                              "waited for its signal");
+  }
+}
+
+TEST_F(QtTest, F_4_the_device_lives_on_a_worker_thread) {
+  for (const std::string ending : {"value", "error", "timeout", "cancel"}) {
+    QThread thread;
+    QPointer device = new QObject;
+    device->moveToThread(&thread);
+    thread.start();
+    const auto note = [&](const std::string& event) {
+      log(QThread::currentThread() == qApp->thread() ? event : "foreign " + event);
+    };
+    const auto job = start([&](Ctx ctx) -> Task<> {
+      ctx.on_dispose([&] { note("cleanup"); });
+      const QTimer local;
+      try {
+        const auto name = co_await solo::with_timeout(
+            ending == "timeout" ? 5ms : 1h,
+            solo::next_signal(device.data(), &QObject::objectNameChanged));
+        note(name ? "value" : "timeout");
+      } catch (const solo::SourceLost&) {
+        note("error");
+      }
+    });
+    if (ending == "value") QMetaObject::invokeMethod(device, [&] { device->setObjectName("x"); });
+    if (ending == "error") device->deleteLater();
+    if (ending == "cancel") std::jthread([remote = job.remote()] { remote.cancel(); }).join();
+    run();
+    if (device) device->deleteLater();
+    thread.quit();
+    thread.wait();
+    EXPECT_EQ(log.take(), ending == "cancel" ? "cleanup" : ending + ", cleanup");
+  }
+}
+
+class FutureTest : public QtTest {
+ public:
+  solo::Job<> await_promise() {
+    promise = {};
+    promise.start();
+    return start([this](Ctx) -> Task<> { log(std::to_string(*co_await promise.future())); });
+  }
+  QPromise<std::unique_ptr<int>> promise;
+};
+
+TEST_F(FutureTest, gives_its_result_its_exception_or_says_that_it_was_dropped) {
+  await_promise();
+  std::jthread([&] {
+    promise.addResult(std::make_unique<int>(7));
+    promise.finish();
+  }).join();
+  run();
+  await_promise();
+  promise.setException(std::make_exception_ptr(Boom()));
+  promise.finish();
+  run();
+  await_promise();
+  promise = {};
+  run();
+  EXPECT_EQ(log.take(), "7, uncaught error: boom, uncaught error: a QFuture was cancelled");
+}
+
+TEST_F(FutureTest, D_1_cancelling_the_job_cancels_it_and_waits_for_its_end) {
+  const auto job = await_promise();
+  job.cancel();
+  EXPECT_TRUE(promise.isCanceled());
+  QCoreApplication::processEvents();
+  EXPECT_FALSE(job.is_finished());
+  promise.finish();
+  run();
+  EXPECT_EQ(job.outcome_text(), "Cancelled(manual)");
+}
+
+// [network]
+solo::Task<QByteArray> fetch(QNetworkAccessManager& network, QUrl url) {
+  const solo::NetworkReply reply = co_await network.get(QNetworkRequest(url));
+  co_return reply->readAll();
+}
+// [/network]
+
+class NetworkTest : public QtTest {
+ public:
+  NetworkTest() {
+    EXPECT_TRUE(server.listen(QHostAddress::LocalHost));
+    network->setProxy(QNetworkProxy::NoProxy);
+  }
+  /// Returns the server's end, once the request has come.
+  QTcpSocket& request() {
+    job = start([this](Ctx) -> Task<> {
+      try {
+        const QUrl url(QString("http://127.0.0.1:%1/").arg(server.serverPort()));
+        log((co_await fetch(*network, url)).toStdString());
+      } catch (const solo::NetworkError& error) {
+        log(std::to_string(error.status) + " " + error.body.toStdString());
+      }
+    });
+    run_until([this] { return server.hasPendingConnections(); });
+    QTcpSocket& client = *server.nextPendingConnection();
+    run_until([&] { return client.bytesAvailable() > 0; });
+    return client;
+  }
+
+  QTcpServer server;
+  std::optional<QNetworkAccessManager> network{std::in_place};
+  solo::Job<> job;
+};
+
+TEST_F(NetworkTest, a_reply_gives_its_body_or_throws_and_is_deleted) {
+  for (const QByteArray status : {"200 OK", "404 Not Found"}) {
+    request().write("HTTP/1.1 " + status + "\r\nConnection: close\r\nContent-Length: 2\r\n\r\nhi");
+    run();
+  }
+  EXPECT_EQ(log.take(), "hi, 404 hi");
+  run_until([this] { return network->findChildren<QNetworkReply*>().empty(); });
+}
+
+TEST_F(NetworkTest, cancelling_aborts_the_request) {
+  const QTcpSocket& client = request();
+  job.cancel();
+  run_until([&] { return client.state() == QAbstractSocket::UnconnectedState; });
+  run();
+  EXPECT_EQ(job.outcome_text(), "Cancelled(manual)");
+}
+
+TEST_F(NetworkTest, a_reply_that_dies_with_its_manager_ends_the_wait) {
+  request();
+  network.reset();
+  run();
+  EXPECT_EQ(log.take(), "uncaught error: a QNetworkReply was destroyed while in use");
+}
+
+}  // namespace waits_test

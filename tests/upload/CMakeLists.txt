@@ -1,0 +1,13 @@
+if(NOT TARGET solo-upload)
+  return()
+endif()
+find_program(SOLO_NGINX nginx PATHS /usr/sbin)
+if(NOT SOLO_NGINX)
+  solo_leave_out("the test of solo-upload" "nginx")
+  return()
+endif()
+
+solo_add_program_test(upload_program SCRIPT program_test.py PROGRAM solo-upload)
+if(TEST upload_program)
+  set_tests_properties(upload_program PROPERTIES ENVIRONMENT NGINX=${SOLO_NGINX})
+endif()

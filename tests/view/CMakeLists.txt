@@ -1,0 +1,1 @@
+solo_add_test(view_test SOURCES view_test.cpp)
