@@ -1,18 +1,16 @@
 set(SOLO_BENCH_COBALT_PREFIX "" CACHE PATH "A Boost 1.84 or later, to add Boost.Cobalt as a peer")
 
 find_package(benchmark CONFIG QUIET)
-find_path(SOLO_BENCH_ASIO_INCLUDE_DIR asio.hpp)
-if(NOT benchmark_FOUND OR NOT SOLO_BENCH_ASIO_INCLUDE_DIR OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  solo_leave_out("the benchmarks" "Linux, Google Benchmark and standalone Asio")
+if(NOT benchmark_FOUND OR NOT TARGET solo_with_asio OR NOT TARGET solo-sync)
+  solo_leave_out("the benchmarks" "Google Benchmark, standalone Asio and solo-sync")
   return()
 endif()
 
 # Each file of solo/ adds its own rows or side; see README.md.
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp solo/*.cpp)
-add_executable(solo-bench ${sources} peers/asio.cpp peers/floor.cpp)
+add_executable(solo-bench ${sources} hosts/asio.cpp peers/asio.cpp peers/floor.cpp)
 target_include_directories(solo-bench PRIVATE .)
-target_include_directories(solo-bench SYSTEM PRIVATE ${SOLO_BENCH_ASIO_INCLUDE_DIR})
-target_link_libraries(solo-bench PRIVATE solo::solo benchmark::benchmark)
+target_link_libraries(solo-bench PRIVATE solo_with_asio benchmark::benchmark)
 set_property(SOURCE harness/main.cpp PROPERTY COMPILE_DEFINITIONS
   SOLO_BENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}, $<CONFIG>")
 
@@ -27,12 +25,10 @@ function(solo_bench_add name)
   target_link_libraries(solo-bench PRIVATE ${name})
 endfunction()
 
-if(SOLO_WITH_QT)
-  find_package(Qt6 6.4 QUIET COMPONENTS Core)
-endif()
-if(Qt6_FOUND)
-  solo_bench_add(bench_qt_peer SOURCES peers/qt.cpp LIBRARIES Qt6::Core)
-  set_target_properties(bench_qt_peer PROPERTIES AUTOMOC ON)
+if(TARGET solo::qt)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
+  solo_bench_add(bench_qt SOURCES hosts/qt.cpp peers/qt.cpp LIBRARIES solo::qt)
+  set_target_properties(bench_qt PROPERTIES AUTOMOC ON)
 endif()
 
 # The library is named by its path, since the Boost that CMake finds may be another.
@@ -44,11 +40,17 @@ if(SOLO_BENCH_COBALT_PREFIX)
   target_include_directories(bench_cobalt_peer SYSTEM PRIVATE ${SOLO_BENCH_COBALT_PREFIX}/include)
 endif()
 
-add_custom_target(run-bench
-  COMMAND solo-bench
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile-time ${CMAKE_CXX_COMPILER}
-    -idirafter ${SOLO_BENCH_ASIO_INCLUDE_DIR}
-  USES_TERMINAL VERBATIM)
+add_executable(solo-bench-load load/main.cpp)
+target_link_libraries(solo-bench-load PRIVATE solo_with_asio)
 
 add_executable(solo-bench-explorer explorer/main.cpp)
 target_link_libraries(solo-bench-explorer PRIVATE solo::solo)
+
+add_custom_target(run-bench
+  COMMAND solo-bench
+  COMMAND solo-bench-load
+  COMMAND solo-bench-explorer
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile-time ${CMAKE_CXX_COMPILER}
+    -idirafter ${SOLO_ASIO_INCLUDE_DIR}
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/copy-time $<TARGET_FILE:solo-sync>
+  USES_TERMINAL VERBATIM)

@@ -98,7 +98,8 @@ using Workload = std::function<void(Meter&)>;
 void add(const Row& row, const std::string& side, Workload workload);
 void add(const Footprint& footprint, const std::string& side, std::function<void(Scale&)> workload);
 
-/// Adds the rows `name@10`, `name@1000` and `name@1000000` to the table of features.
+/// Adds the rows `name@10`, `name@1000` and `name@1000000` to the table of features, as far as
+/// the size of `row`.
 void add_at_sizes(Row row, const std::string& side, const Workload& workload);
 
 /// A constant of this type runs a file's `add` calls before `main`.

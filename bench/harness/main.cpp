@@ -26,6 +26,8 @@ namespace {
 constexpr int default_passes = 30;
 constexpr int passes_per_long_sample = 10;  // a row of a million operations runs in fewer passes
 
+constexpr int passes_per_feature_sample = 3;  // and so does one that has no target
+
 void print_usage() {
   std::cout << "usage: solo-bench [PASSES] [--benchmark_filter=REGEX] [--benchmark_list_tests]\n"
                "       solo-bench ROW SIDE ROUNDS\n"
@@ -104,11 +106,14 @@ void schedule_all(int passes) {
   std::ranges::sort(timed_cells(), {},
                     [](const TimedCell& cell) { return std::tie(cell.row.name, cell.side); });
   for (WeighedCell& cell : weighed_cells()) schedule(cell, "held", weigh);
-  for (TimedCell& cell : timed_cells()) schedule(cell, "heap", count_heap);
+  for (TimedCell& cell : timed_cells()) {
+    if (cell.row.target > 0) schedule(cell, "heap", count_heap);
+  }
   for (int pass = 0; pass < passes; ++pass) {
     for (TimedCell& cell : timed_cells()) {
-      const bool is_long = cell.row.size >= 1'000'000;
-      if (!is_long || pass % passes_per_long_sample == 0) schedule(cell, "time", take_time);
+      const int stride = (cell.row.size >= 1'000'000 ? passes_per_long_sample : 1) *
+                         (cell.row.target > 0 ? 1 : passes_per_feature_sample);
+      if (pass % stride == 0) schedule(cell, "time", take_time);
     }
   }
 }

@@ -27,10 +27,12 @@ void add(const Footprint& footprint, const std::string& side,
 void add_at_sizes(Row row, const std::string& side, const Workload& workload) {
   const std::string name = row.name;
   row.table = "Features";
+  const int largest = row.size;
   for (const int size : {10, 1000, 1'000'000}) {
+    if (size > largest) break;
     row.name = name + '@' + std::to_string(size);
     row.size = size;
-    row.rounds = std::max(1, 20'000 / size);
+    row.rounds = std::max(1, std::min(20'000, largest) / size);
     add(row, side, workload);
   }
 }

@@ -1,6 +1,8 @@
 // Standalone Asio at its fastest: the concrete executor, a concurrency hint of 1, and cancellation
 // as an error code.
-#include "peers/asio.hpp"
+#include <utility>  // Asio 1.22 needs it first under g++ 12.
+
+#include <asio.hpp>
 
 #include <deque>
 #include <memory>

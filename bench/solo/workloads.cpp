@@ -2,9 +2,10 @@
 #include "workloads.hpp"
 
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
-#include "solo/host.hpp"
+#include "solo/features.hpp"
 
 namespace bench {
 namespace {
@@ -46,6 +47,10 @@ class Worker : public solo::Controller<int> {
 
   solo::Job<int> plain() {
     return enqueue([](Context<>) { return plain_job(); });
+  }
+
+  solo::Job<void> submit() {
+    return enqueue([](Context<>) -> solo::Task<> { tally.results += co_await plain_job(); });
   }
 
   solo::Job<int> yielding() {
@@ -194,6 +199,17 @@ void change_state(Host& host, Meter& meter) {
   }
 }
 
+void submit_from_thread(Host& host, Meter& meter) {
+  const auto worker = solo::make<Worker>(host.loop);
+  while (meter.next_round()) {
+    const std::jthread producer(
+        [size = meter.size(), remote = worker.remote(), alive = solo::KeepAlive(host.loop)] {
+          for (int i = size; i > 0; --i) remote.call(&Worker::submit);
+        });
+    host.run_until_idle();
+  }
+}
+
 void weigh_queued_jobs(Scale& scale) {
   solo::EventLoop loop;
   const auto worker = solo::make<Worker>(loop);
@@ -219,8 +235,9 @@ void weigh_idle_controllers(Scale& scale) {
 
 const Registration registration([] {
   const std::string side = "solo";
-  add_loop_workloads(side, with_event_loop);
+  add_host(side, with_event_loop);
   add(w7, side, on_host(with_event_loop, change_state));
+  add(w8, side, on_host(with_event_loop, submit_from_thread));
   add(w9, side, on_host(with_event_loop, as_root<&Worker::catch_failures>));
   add(queued_job, side, weigh_queued_jobs);
   add(idle_controller, side, weigh_idle_controllers);
@@ -238,7 +255,7 @@ Workload on_host(WithHost with_host, void (*workload)(Host&, Meter&)) {
   return [=](Meter& meter) { with_host([&](Host& host) { workload(host, meter); }); };
 }
 
-void add_loop_workloads(const std::string& side, WithHost with_host) {
+void add_host(const std::string& side, WithHost with_host) {
   add(w1, side, on_host(with_host, queue_jobs<&Worker::plain>));
   add(w1m, side, on_host(with_host, queue_jobs<&Worker::plain>));
   add(w2, side, on_host(with_host, queue_jobs<&Worker::yielding>));
@@ -247,6 +264,13 @@ void add_loop_workloads(const std::string& side, WithHost with_host) {
   add(w4, side, on_host(with_host, as_root<&Worker::fan_out>));
   add(w5, side, on_host(with_host, as_client<request_restarts>));
   add(w6, side, on_host(with_host, as_client<request_cancellations>));
+  for (const auto& features : {queue_features(), job_features(), state_features()}) {
+    for (const Feature& feature : features) {
+      add_at_sizes(
+          {.name = feature.name, .description = feature.description, .size = feature.largest_size},
+          side, on_host(with_host, feature.workload));
+    }
+  }
 }
 
 }  // namespace bench

@@ -48,8 +48,8 @@ Descriptor make_directory(int parent, const fs::path& name, const Descriptor& or
 
 Mirror::Mirror(const fs::path& source, const fs::path& destination) {
   if (source.empty() || destination.empty()) throw std::invalid_argument("a path is empty");
-  const std::string cannot_read = "cannot read " + source.string();
-  Descriptor from(::open(source.c_str(), directory_flags), cannot_read.c_str());
+  const std::string unreadable = "cannot read " + source.string();
+  Descriptor from(::open(source.c_str(), directory_flags), unreadable.c_str());
 
   const fs::path target = resolve(destination);
   if (lies_within(target, source)) {

@@ -31,8 +31,7 @@ template <class T, std::derived_from<QObject> O, class F>
   requires std::invocable<F&, O*, const T&> || std::invocable<F&, const T&>
 void bind(const Selection<T>& selection, O* target, F setter) {
   detail::require_local(target);
-  const Callback<void(const T&)> set = [target,
-                                        setter = std::move(setter)](const T& value) mutable {
+  const Callback<void(const T&)> set = [=, setter = std::move(setter)](const T& value) mutable {
     if constexpr (std::invocable<F&, O*, const T&>) {
       std::invoke(setter, target, value);
     } else {
