@@ -1,5 +1,5 @@
 # The sanitizers add nothing to a test of reading memory, and the leak checker cannot be traced.
-if(SOLO_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+if(SOLO_SANITIZE)
   return()
 endif()
 
@@ -15,7 +15,8 @@ target_link_libraries(gdb_subject PRIVATE solo::solo)
 target_include_directories(gdb_subject PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(gdb_subject PRIVATE -O0 -g)
 set_property(SOURCE engine_types.cpp PROPERTY COMPILE_OPTIONS
-  -femit-class-debug-always -fno-eliminate-unused-debug-types)
+  $<IF:$<CXX_COMPILER_ID:GNU>,-femit-class-debug-always,-fstandalone-debug>
+  -fno-eliminate-unused-debug-types)
 add_custom_target(tests-gdb DEPENDS gdb_subject)
 
 add_test(NAME gdb_printers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/printers_test.py

@@ -46,7 +46,7 @@ def printed_values(gdb, program, printers, names):
     arguments += [part for command in commands for part in ("-ex", command)]
     result = subprocess.run(arguments + [program], capture_output=True, text=True, check=False)
     values = re.findall(r"^\$\d+ = (.*)$", result.stdout, re.MULTILINE)
-    if len(values) != len(names) or "Python Exception" in result.stderr:
+    if len(values) != len(names) or re.search("Python Exception|RTTI", result.stderr):
         sys.exit(result.stdout + result.stderr)
     values = [re.sub(r"waiting at [^;,]*/", "waiting at ", value) for value in values]
     return dict(zip(names, values))

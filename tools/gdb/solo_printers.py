@@ -53,7 +53,9 @@ def string_at(address):
 
 
 def object_at(address, type_name):
-    return gdb.Value(address).cast(gdb.lookup_type(type_name).pointer()).dereference()
+    # Through a byte, or GDB would look for the dynamic type and warn of each job's lambda.
+    byte = gdb.Value(address).cast(gdb.lookup_type("char").pointer()).dereference()
+    return byte.cast(gdb.lookup_type(type_name))
 
 
 def type_name_in(type_info):
@@ -78,17 +80,19 @@ def enumerator(value):
 def target(ref):
     """What a `Ref` refers to, or None."""
     pointer = ref["object_"]
-    return pointer.dereference() if int(pointer) else None
+    name = pointer.type.strip_typedefs().target().strip_typedefs().unqualified().tag
+    return object_at(int(pointer), name) if int(pointer) else None
 
 
 def upcast(value, base):
     return value.cast(gdb.lookup_type(base))
 
 
-def members(link, pointer_type, following, end=0):
-    """The objects on an intrusive list."""
+def jobs_from(link, following, end=0):
+    """The jobs on an intrusive list."""
+    job_type = gdb.lookup_type("solo::detail::JobCore")
     while int(link) != end:
-        yield link.cast(pointer_type).dereference()
+        yield object_at(int(link.cast(job_type.pointer())), job_type.name)
         link = link.dereference()[following]
 
 
@@ -246,10 +250,9 @@ def handle_text(handle):
 
 def jobs_in(lane):
     """The running and the queued jobs of a lane, oldest first."""
-    pointer = gdb.lookup_type("solo::detail::JobCore").pointer()
-    running = list(members(lane["roots"]["newest_"], pointer, "older_"))
+    running = list(jobs_from(lane["roots"]["newest_"], "older_"))
     lists = [lane["queue_"][part]["ends_"] for part in ("overtaken_", "fresh_")]
-    queued = (members(ends["next"], pointer, "next", int(ends.address)) for ends in lists)
+    queued = (jobs_from(ends["next"], "next", int(ends.address)) for ends in lists)
     return reversed(running), itertools.chain(*queued)
 
 
