@@ -5,7 +5,9 @@
 namespace solo::detail {
 
 OperationWait::OperationWait(const testing::Operation& operation)
-    : name_(operation.name_), latency_(operation.latency_), error_(operation.error_) {}
+    : name_(operation.name_), latency_(operation.latency_) {
+  error_ = operation.error_;
+}
 
 bool OperationWait::start() {
   if (Trial* const trial = Trial::of(loop())) {

@@ -131,9 +131,11 @@ bool Trial::run_batch() noexcept {
     perform(oldest);
   }
   for (int turns_left = turns_per_round; steps_ < options_.max_steps;) {
-    ++steps_;
-    check_invariants();
-    intervene();
+    if (!std::exchange(is_mid_step_, false)) {
+      ++steps_;
+      check_invariants();
+      intervene();
+    }
     if (!advance_one(turns_left)) return true;
   }
   steps_ = options_.max_steps + 1;
@@ -149,11 +151,17 @@ bool Trial::advance_one(int& turns_left) {
     take_turn();
     return true;
   }
-  // Messages wait for a quiet moment, so that their timing changes the run as little as it can.
-  read_inbox();
-  if (next_turn() != nullptr && turns_left > 0) return true;
   list_due(due_);
-  if (due_.empty()) return false;
+  // Messages wait for a quiet moment, so that their timing changes the run as little as it can.
+  if (due_.empty() || turns_left == 0) {
+    read_inbox();
+    if (next_turn() != nullptr && turns_left > 0) return true;
+    list_due(due_);
+  }
+  if (due_.empty()) {
+    is_mid_step_ = next_turn() == nullptr && core().expects_thread();
+    return false;
+  }
   expire(pick_timer());
   return turns_left > 0;
 }

@@ -154,6 +154,8 @@ class Trial final : public testing::TestLoop, Probe, public Conductor {
   std::uint32_t roots_seen_ = 0;
   std::size_t steps_ = 0;
   bool is_in_batch_ = false;
+  /// The last step is still waiting for another thread.
+  bool is_mid_step_ = false;
   /// The loop has nothing else to do, so the oldest action is due.
   bool is_action_due_ = false;
 };

@@ -45,8 +45,9 @@ class BeaconWait::Courier final : public Watcher, Message, public Pooled {
  public:
   explicit Courier(BeaconWait& owner) noexcept : wait_(owner), loop_(owner.loop().share()) {}
 
- private:
   void on_lit() noexcept override { std::shared_ptr(loop_)->send(*this); }
+
+ private:
   void deliver() noexcept override {
     wait_.end();
     wait_.complete();
@@ -61,9 +62,12 @@ class BeaconWait::Courier final : public Watcher, Message, public Pooled {
 bool BeaconWait::start() {
   auto courier = std::make_unique<Courier>(*this);
   beacon_.begin(loop());
-  if (!beacon_.watch(*courier)) return false;
+  const bool is_lit = !beacon_.watch(*courier);
+  // The explorer's runs must not differ by whether the other thread was quick.
+  if (is_lit && loop().conductor == nullptr) return false;
   courier_ = courier.release();
   loop().begin_expecting(beacon_.expecting());
+  if (is_lit) courier_->on_lit();
   return true;
 }
 

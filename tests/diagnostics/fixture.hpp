@@ -43,7 +43,7 @@ inline Shop::Body joining(solo::Duration span) {
 }
 
 inline solo::Job<> start_child(const Context& ctx, const char* key, Shop::Body body) {
-  const solo::SoloJob<> child = ctx.child({.key = key}, std::move(body));
+  solo::SoloJob<> child = ctx.child({.key = key}, std::move(body));
   ctx.start(child);
   return child;
 }

@@ -2,6 +2,7 @@
 #include <set>
 #include <solo/testing/gtest.hpp>
 #include <string>
+#include <thread>
 
 #include "support/thrown.hpp"
 
@@ -203,6 +204,32 @@ TEST(Explore, an_operation_is_a_sleep_on_any_other_loop) {
   loop.run();
   EXPECT_EQ(log, "aa");
   EXPECT_EQ(loop.elapsed(), 25ms);
+}
+
+TEST(Explore, gives_the_same_chances_however_quick_another_thread_is) {
+  std::set<std::size_t> runs;
+  for (const solo::Duration work : {solo::Duration(0ms), solo::Duration(2ms)}) {
+    const auto scenario = [work](TestLoop& loop) {
+      race(loop, "click", [] {});
+      loop.run(solo::offload([work] { std::this_thread::sleep_for(work); }));
+      loop.run();
+    };
+    const Report report = explore(scenario, {.races = true});
+    EXPECT_TRUE(report.is_complete) << report;
+    runs.insert(report.runs);
+  }
+  EXPECT_EQ(runs.size(), 1U);
+}
+
+TEST(Explore, waits_for_work_on_other_threads) {
+  const auto scenario = [](TestLoop& loop, std::string& log) {
+    solo::spawn(loop, [&log](JobContext ctx) -> Task<> {
+      log += co_await ctx.offload([] { return 't'; });
+      co_await write_letters(log, 'a', 1);
+    });
+    loop.run();
+  };
+  EXPECT_THAT(logs_of(scenario, {}), ElementsAre("", "t", "ta"));
 }
 
 TEST(Explore, races_actions_against_jobs_and_each_other) {
