@@ -83,6 +83,14 @@ TEST_F(Lifetimes, D_6_a_continuation_and_an_unanswered_failure_keep_the_controll
   expect_run("close, answer a boom, ~controller");
 }
 
+TEST_F(Lifetimes, D_6_every_link_of_a_chain_keeps_the_controller) {
+  use_mortal(loop);
+  add({}, sleeps()).then([](JobContext) {}).then([&](JobContext) { return step(10ms, "last"); });
+  expect_after(10ms, "");
+  c.reset();
+  expect_run("close, last, ~controller");
+}
+
 TEST_F(Lifetimes, D_6_the_owner_may_be_dropped_from_any_of_the_controller_s_calls) {
   const auto drop = [&] {
     c.reset();

@@ -101,4 +101,13 @@ TEST_F(Shutdown, a_job_started_by_the_shutdown_is_cancelled_and_a_cut_release_is
       "~x");
 }
 
+TEST_F(Shutdown, GRP_9_the_error_of_a_group_whose_waiter_is_cut_off_is_not_lost) {
+  const auto failing = make({}, fails(1ms));
+  const auto slow = make(stubborn("slow"), sleeps(1s));
+  start_doomed({.key = "a"}, [&](Ctx ctx) -> Task<> { co_await ctx.run_all(failing, slow); });
+  doomed->advance(1ms);
+  doomed.reset();
+  expect_log("a Cancelled(shutdown), uncaught boom");
+}
+
 }  // namespace shutdown_test

@@ -209,4 +209,17 @@ TEST_F(Streams, D_1_those_waiting_on_a_channel_stop_at_once_or_go_on_when_it_is_
   expect_run("a Done()");
 }
 
+TEST_F(Streams, STR_2_a_message_that_waited_for_room_reaches_a_reader_that_waited_too) {
+  const Channel<int> channel(1);
+  const auto read_one = [&](Ctx) -> Task<> {
+    const std::optional<int> message = co_await channel.stream().next();
+    log(std::to_string(message.value()));
+  };
+  start({}, read_one);
+  start({}, read_one);
+  channel.send(1);
+  channel.send(2);
+  expect_run("1, 2");
+}
+
 }  // namespace stream_test

@@ -94,6 +94,15 @@ TEST_F(Pools, POO_6_first_goes_ahead_of_its_keys_queue_and_waits_for_the_running
   expect_run("keyless@1, first@10, queued@20");
 }
 
+TEST_F(Pools, POO_3_QUE_9_first_goes_ahead_of_a_job_that_was_overtaken_and_is_free_again) {
+  put(p, "k");
+  put(p, {.key = "k"}, works("overtaken"));
+  put(p, "long", 50ms);
+  expect_after(1ms, "k@0, long@0");
+  put(p, {.first = true}, works("first"));
+  expect_run("first@10, overtaken@20");
+}
+
 TEST_F(Pools, POO_7_policies_act_on_the_jobs_of_their_key) {
   const auto running = put(p, {.key = "k", .if_cancelled = notes("if_cancelled")}, works("k"));
   const auto other = put(p, "other");

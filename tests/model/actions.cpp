@@ -213,6 +213,8 @@ void follow(Program& program) {
   JobRecord& job = program.ledger.add_job();
   program.ledger.tell("job %d %s job %d", job.id, continues ? "continues" : "shares", source->id);
   job.source = source;
+  if (!source->is_finished())
+    job.pinned = source->lane != nullptr ? &source->lane->controller : source->pinned;
   job.is_launched = true;
   job.is_shared_handle = !continues;
   (continues ? source->has_continuation : source->has_handles) = true;
@@ -424,7 +426,7 @@ constexpr auto all_actions = std::to_array<Action>({
 Taste taste_in_actions(Dice& dice) { return {dice, std::span<const Action>(all_actions)}; }
 
 void Program::act() {
-  if (!nests_loops_ || loop == nullptr || !dice.one_in(3))
+  if (!nests_loops || loop == nullptr || !dice.one_in(3))
     return all_actions[actions.pick(dice)].take(*this);
   ledger.tell("a nested batch begins");
   const Counter inside(callback_depth);

@@ -83,6 +83,8 @@ void Ledger::body_started(JobRecord& job, solo::TimePoint now) {
   if (job.source != nullptr && job.source->handle) {
     require(job.source->is_done(), "a continuation starts after its source is Done", job.id);
   }
+  require(job.pinned == nullptr || job.pinned->subject != nullptr,
+          "a chain keeps the controller of its head", job.id);
   if (job.lane != nullptr && job.parent == nullptr) check_root_start(job);
   if (job.accumulator != nullptr) check_group_start(job, now);
 }
@@ -197,6 +199,12 @@ void Ledger::audit_at_rest(solo::TimePoint now) {
   }
   for (const ControllerRecord& controller : controllers) {
     if (!controller.owned) continue;
+    const bool may_be_busy = std::ranges::any_of(jobs, [&controller](const JobRecord& job) {
+      return job.lane != nullptr && &job.lane->controller == &controller && job.is_launched &&
+             !job.is_finished();
+    });
+    require(may_be_busy || controller.subject->is_closed() == controller.subject->is_finished(),
+            "closing finishes as soon as the last job has");
     require(controller.heard == stamp_of(*controller.subject->current_state()).serial,
             "listeners hear the last write");
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <string>
+#include <utility>
 
 #include "model/records.hpp"
 
@@ -66,6 +67,9 @@ class Ledger {
   /// Values, captures and frames.
   int objects_alive = 0;
   int last_serial = 0;
+  int last_alarm_set = 0;
+  /// The deadline and number of the sleep that ended last.
+  std::pair<solo::TimePoint, int> last_alarm;
   bool is_loop_destroyed = false;
 
  private:

@@ -15,11 +15,11 @@ Program::Program(std::uint64_t seed, Tally& tally, bool is_telling)
       option_rarity(dice.one_in(4) ? 1000 : 3 + dice.below(8)),
       meddling_rarity(dice.one_in(4) ? 1000 : 1 + dice.below(8)),
       meddles_in_destructors(dice.one_in(4)),
+      nests_loops(dice.one_in(4)),
       loop(std::make_unique<NestingLoop>()),
       pipes(2),
 
-      is_forgetful_(dice.one_in(6)),
-      nests_loops_(dice.one_in(4)) {
+      is_forgetful_(dice.one_in(6)) {
   // The trace takes the library off its shortest paths, so the seed alone decides on it.
   if (!dice.one_in(8)) return;
   loop->set_debug([this](std::string_view line) {

@@ -69,6 +69,8 @@ class Program {
   const int option_rarity;
   const int meddling_rarity;
   const bool meddles_in_destructors;
+  /// An action may be to run the loop, as a modal dialog does.
+  const bool nests_loops;
   /// Null from the start of its destruction.
   std::unique_ptr<NestingLoop> loop;
   std::deque<support::Gate> gates;
@@ -89,8 +91,6 @@ class Program {
 
   int fuel_ = 0;
   const bool is_forgetful_;
-  /// An action may be to run the loop, as a modal dialog does.
-  const bool nests_loops_;
 };
 
 /// Where some steps are being taken.

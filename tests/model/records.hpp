@@ -122,6 +122,8 @@ struct JobRecord {
   JobRecord* source = nullptr;
   /// The lane of its root.
   LaneRecord* lane = nullptr;
+  /// The controller that it keeps alive, as a link of a chain from one of its jobs.
+  const ControllerRecord* pinned = nullptr;
   int rank = 0;
   /// It is a root that has been handed to the library, and so must end.
   bool is_launched = false;
@@ -199,6 +201,7 @@ struct LeaseRecord {
   int serial = 0;
   /// What the wait yielded.
   Value* value = nullptr;
+  bool is_abandonable = false;
   bool is_disowned = false;
   bool is_returned = false;
   int releases = 0;

@@ -21,8 +21,13 @@ void went_on(const Actor& actor) {
 Task<> take_a_nap(const Actor& actor) {
   const solo::Duration span = actor.program.dice.span();
   const solo::TimePoint start = actor.program.now();
+  const std::pair alarm(start + span, ++actor.program.ledger.last_alarm_set);
   co_await solo::sleep(span);
   went_on(actor);
+  const auto previous = std::exchange(actor.program.ledger.last_alarm, alarm);
+  actor.program.ledger.require(previous < alarm || actor.program.nests_loops,
+                               "timers of one instant end in the order in which they were set",
+                               actor.job.id);
   actor.program.ledger.require(actor.program.now() == start + span, "a sleep lasts its span",
                                actor.job.id);
 }
@@ -143,7 +148,9 @@ Task<> start_unattended(const Actor& actor) {
 Task<> finish_release(Program& program, LeaseRecord& lease, const Value& value) {
   const Counter patient(lease.job.patience);
   const int serial = value.serial;
-  if (program.dice.one_in(3)) co_await solo::sleep(program.dice.span());
+  const bool holds_up_job = lease.is_abandonable && lease.job.is_running();
+  if (program.dice.one_in(2)) co_await solo::sleep(program.dice.span());
+  if (holds_up_job) program.ledger.job_acted(lease.job);
   program.ledger.require(value.serial == serial, "a value lasts through its release", lease.job.id);
   program.reenter("a release");
 }
@@ -205,6 +212,7 @@ Task<> wait_through(const Actor& actor, Role role, int& count, F wait) {
     actor.program.ledger.require(value.serial != 0, "a wait gives its value", actor.job.id);
   } else {
     LeaseRecord& lease = add_lease(actor);
+    lease.is_abandonable = role == Role::beside && actor.role != Role::beside;
     Task<Value&> waiting = wait(acquire(inner, &lease, count), release_of(actor.program, lease));
     Value& value = co_await waiting;
     take_delivery(actor, lease, value);
