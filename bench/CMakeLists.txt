@@ -51,6 +51,6 @@ add_custom_target(run-bench
   COMMAND solo-bench-load
   COMMAND solo-bench-explorer
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile-time ${CMAKE_CXX_COMPILER}
-    -idirafter ${SOLO_ASIO_INCLUDE_DIR}
+    -idirafter ${SOLO_ASIO_INCLUDE_DIR} -DASIO_HAS_CO_AWAIT -DASIO_HAS_STD_COROUTINE
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/copy-time $<TARGET_FILE:solo-sync>
   USES_TERMINAL VERBATIM)

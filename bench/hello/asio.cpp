@@ -1,5 +1,7 @@
 // The same program on Asio.
-#include "../peers/asio.hpp"
+#include <utility>  // Asio 1.22 needs it first under g++ 12.
+
+#include <asio.hpp>
 
 #include <cstdio>
 

@@ -5,7 +5,7 @@
 #include <solo/solo.hpp>
 #include <string>
 
-#include "harness/bench.hpp"
+#include "workloads.hpp"  // Its rows must exist before a host registers.
 
 namespace bench {
 

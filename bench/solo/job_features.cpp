@@ -67,8 +67,8 @@ Task<int> raced(Ctx ctx, int count) {
     co_return 1;
   });
   co_await ctx.race(children);
-  int ended = 0;
-  for (const auto& child : children) ended += child.is_finished();
+  int ended = 1;
+  for (const auto& child : children) ended += child.is_cancelled();
   co_return ended;
 }
 

@@ -76,9 +76,10 @@ ControllerCore::Rare& ControllerCore::need_rare() {
 
 void ControllerCore::attach(AnyController& user, Ref<StateCell> initial,
                             const LaneOptions& options) {
-  if (std::exchange(was_attached_, true) || is_abandoned_) {
+  if (was_attached_ || is_abandoned_) {
     throw StateError("this solo::Init has been used: make each controller with its own solo::make");
   }
+  was_attached_ = true;
   capacity = checked_capacity(options.capacity);
   state.reset(std::move(initial));
   user_ = &user;
@@ -98,7 +99,8 @@ Ref<LaneCore> ControllerCore::declare_lane(std::string name, std::optional<std::
   }
   Ref<LaneCore> lane = make_ref<DeclaredLane>(*this, std::move(name));
   lane->capacity = checked_capacity(options.capacity);
-  lane->concurrency = places.value_or(1);
+  lane->concurrency = static_cast<std::uint32_t>(
+      std::min<std::size_t>(places.value_or(1), std::numeric_limits<std::uint32_t>::max()));
   lane->is_pool = places.has_value();
   return rare_->lanes.emplace_back(std::move(lane));
 }

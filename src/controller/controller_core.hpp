@@ -151,8 +151,8 @@ class ControllerCore final : public LaneCore {
   Overrides overrides_;
   Stage stage_ = Stage::open;
   bool may_declare_ = true;
-  bool was_attached_ = false;
-  bool is_abandoned_ = false;
+  bool was_attached_ : 1 = false;
+  bool is_abandoned_ : 1 = false;
 };
 
 }  // namespace solo::detail

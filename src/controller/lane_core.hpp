@@ -74,9 +74,9 @@ class LaneCore : public Scope {
   void on_log(JobCore& job, const LogMessage& message) noexcept final;
   void on_unanswered(JobCore& job, const Failed& failure) final;
 
-  std::size_t concurrency = 1;
-  std::size_t capacity = std::numeric_limits<std::size_t>::max();
   bool is_pool = false;
+  std::size_t capacity = std::numeric_limits<std::size_t>::max();
+  std::uint32_t concurrency = 1;
 
  private:
   void on_unpinned() noexcept final;
@@ -97,11 +97,11 @@ class LaneCore : public Scope {
   void free_place(JobCore& root) noexcept;
   void review_key(KeyEntry& entry) noexcept;
 
+  std::uint32_t running_ = 0;
   ControllerCore& controller_;
   JobQueue queue_;
   KeyIndex keys_;
   JobCore* being_vetted_ = nullptr;
-  std::size_t running_ = 0;
 };
 
 inline LaneCore& as_lane(Scope& scope) noexcept { return static_cast<LaneCore&>(scope); }

@@ -110,7 +110,9 @@ void StateStore::publish_all(ControllerCore& controller, std::exception_ptr& fir
 [[gnu::noinline]] void StateStore::discard(const Change* deferred) noexcept { delete deferred; }
 
 [[gnu::noinline]] void StateStore::end_waits() noexcept {
-  while (ChangeWait* wait = waits_.pop_front()) wait->complete();
+  Stack<ChangeWait> oldest_first;
+  waits_.pour_into(oldest_first);
+  while (ChangeWait* wait = oldest_first.pop()) wait->complete();
 }
 
 [[gnu::noinline]] void StateStore::note_read(const JobCore& job) {

@@ -31,7 +31,7 @@ class StateStore : Pinned {
   void write(ControllerCore& controller, JobCore* writer, Ref<StateCell>&& next);
   /// The change that `publish` has been given, while it runs.
   const AnyTransition* being_published() const noexcept { return being_published_; }
-  void wait_for_change(ChangeWait& wait) noexcept { waits_.push_back(wait); }
+  void wait_for_change(ChangeWait& wait) noexcept { waits_.push(wait); }
 
   /// For the debug trace's line about a job that writes over what it has not seen.
   void note_read(const JobCore& job);
@@ -67,7 +67,7 @@ class StateStore : Pinned {
   Change* innermost_ = nullptr;
   List<Change> unpublished_;
   const AnyTransition* being_published_ = nullptr;
-  List<ChangeWait> waits_;
+  Stack<ChangeWait> waits_;
   std::unique_ptr<Reads> reads_;
 };
 

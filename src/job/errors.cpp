@@ -58,6 +58,7 @@ Failed JobCore::make_failure(const std::exception_ptr& error) noexcept {
     return *extras->rethrown;
   }
   Vector<JobSite> path;
+  path.reserve(std::min<std::size_t>(std::size_t{level} + 1, max_path));
   for (const JobCore* job = this; job != nullptr && path.size() < max_path; job = job->parent) {
     path.push_back({job->name(false), job->where});
   }

@@ -62,7 +62,7 @@ void Group::start_branches() noexcept {
   if (finished_ == branches_.size()) post_turn();
 }
 
-void Group::post_turn() noexcept {
+[[gnu::noinline]] void Group::post_turn() noexcept {
   // A branch's callback may have run a nested loop, and the group's last turn in that.
   if (!is_over()) parent_->loop->post(*this);
 }
@@ -77,7 +77,7 @@ bool Group::pass_first_barrier(JobCore& branch) noexcept {
   return at_first_ == branches_.size() || branch.extras == nullptr;
 }
 
-void Group::open_first_barrier(const JobCore& last) noexcept {
+[[gnu::noinline]] void Group::open_first_barrier(const JobCore& last) noexcept {
   for (const Ref<JobCore>& branch : branches_) {
     if (branch->phase == Phase::first_barrier && branch.get() != &last) branch->loop->post(*branch);
   }
@@ -101,7 +101,7 @@ void Group::branch_failed(JobCore& branch) noexcept {
   if (!is_race_) note_decider(branch);
 }
 
-void Group::note_decider(JobCore& branch) noexcept {
+[[gnu::noinline]] void Group::note_decider(JobCore& branch) noexcept {
   if (stage_ > Stage::running || decider_ != nullptr) return;
   decider_ = &branch;
   if (stage_ == Stage::running) act_on_decider();
@@ -114,6 +114,12 @@ void Group::act_on_decider() noexcept {
 }
 
 void Group::branch_finished(JobCore& branch) noexcept {
+  if (stage_ != Stage::committed) return note_finished(branch);
+  if (++finished_ == branches_.size()) release();
+}
+
+/// Before any commit.
+[[gnu::noinline]] void Group::note_finished(JobCore& branch) noexcept {
   if (!branch.outcome.is_done()) {
     const Cancelled* const cancellation = branch.cancellation();
     const bool was_asked = cancellation != nullptr && sibling_request_ &&

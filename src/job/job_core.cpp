@@ -203,6 +203,7 @@ bool JobCore::finish_for(const Fiber& waiter) noexcept {
 
 /// Takes the steps between the children's end and the finish. Returns whether all are done.
 [[gnu::noinline]] bool JobCore::wind_down() noexcept {
+  if (is_committed && !has_extras()) return true;
   const Busy busy(*this);
   if (phase == Phase::children) {
     if (has_extras()) disarm_deadline();

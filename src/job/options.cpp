@@ -84,7 +84,10 @@ std::string JobCore::label(bool described) const {
   return key.empty() || description.empty() ? key + description : key + ": " + description;
 }
 
-std::string JobCore::name(bool described) const { return "Job(" + label(described) + ")"; }
+std::string JobCore::name(bool described) const {
+  if (!traits && kind == Kind::plain) return "Job()";
+  return "Job(" + label(described) + ")";
+}
 
 }  // namespace detail
 

@@ -20,9 +20,9 @@ class ControllerCore;
 
 /// The hooks that a controller's class may have overridden. The others need not be called.
 struct Overrides {
-  bool job_hooks;
-  bool on_change;
-  bool publish;
+  bool job_hooks : 1;
+  bool on_change : 1;
+  bool publish : 1;
 };
 }  // namespace detail
 

@@ -25,7 +25,7 @@ using ResultOf = typename Plain<X>::result_type;
 
 /// The job behind a handle that may become a child.
 template <JobHandle X>
-Ref<JobCore> child_of(X&& handle) {
+SOLO_INLINE Ref<JobCore> child_of(X&& handle) {
   static_assert(std::derived_from<Plain<X>, ChildJob<ResultOf<X>>>,
                 "only a job from job(), ctx.child() or solo::deferred() can be a child: a "
                 "continuation, a shared handle or a spawned job is a root, so await it instead");
@@ -230,7 +230,7 @@ class JobContext {
   friend struct detail::Access;
   explicit JobContext(detail::Ref<detail::JobCore> core) noexcept : core_(std::move(core)) {}
 
-  detail::JobCore& core() const {
+  SOLO_INLINE detail::JobCore& core() const {
     if (!core_) detail::throw_state_error("this context was moved from");
     core_->loop->require_own_thread();
     return *core_;

@@ -85,6 +85,7 @@ template <class T>
 class RunAwaiter final : public ChildAwaiter {
  public:
   using ChildAwaiter::ChildAwaiter;
+  SOLO_INLINE ~RunAwaiter() = default;
 
   SOLO_INLINE T await_resume() {
     end();
@@ -139,6 +140,12 @@ Task<> drive_released_run(JobCore& parent, ChildValue& value);
 template <class T>
 class [[nodiscard]] Run {
  public:
+  Run(const Run&) = default;
+  Run(Run&&) noexcept = default;
+  Run& operator=(const Run&) = default;
+  Run& operator=(Run&&) noexcept = default;
+  SOLO_INLINE ~Run() = default;
+
   /// Nobody need answer for the child's failure. Awaiting still throws it.
   void ignore() const { detail::job_of(*this)->is_promised = false; }
 

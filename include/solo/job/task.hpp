@@ -66,7 +66,7 @@ class OwnedFrame {
     std::swap(frame_, other.frame_);
     return *this;
   }
-  ~OwnedFrame() {
+  SOLO_INLINE ~OwnedFrame() {
     if (frame_ != nullptr) frame_->handle.destroy();
   }
 
@@ -100,7 +100,7 @@ class Call : public Suspends {
 template <class T>
 class TaskAwaiter : public Call {
  public:
-  using Call::Call;
+  SOLO_INLINE TaskAwaiter(OwnedFrame& task, Frame& caller) : Call(task, caller, true) {}
 
   SOLO_INLINE T await_resume() {
     const OwnedFrame returned(callee_);
@@ -124,7 +124,7 @@ class [[nodiscard]] Task {
   explicit operator bool() const noexcept { return static_cast<bool>(core_); }
 
   /// For `co_await`, which empties this task.
-  detail::TaskAwaiter<T> awaiter_in(detail::Frame& caller) { return {core_, caller, true}; }
+  SOLO_INLINE detail::TaskAwaiter<T> awaiter_in(detail::Frame& caller) { return {core_, caller}; }
 
  private:
   friend struct detail::Access;

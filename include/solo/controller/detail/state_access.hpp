@@ -56,7 +56,7 @@ void update_state(Scope& lane, JobCore* job, const StateCell& now, F& change) {
 }
 
 /// Waits for the next write.
-class ChangeWait final : public Wait, public ListLink<ChangeWait> {
+class ChangeWait final : public Wait, public StackLink<ChangeWait> {
  public:
   struct Request {
     using wait_type = ChangeWait;
@@ -69,7 +69,7 @@ class ChangeWait final : public Wait, public ListLink<ChangeWait> {
 
   const char* what() const noexcept override { return "a state"; }
   void interrupt() noexcept override {
-    unlink();
+    unstack();
     complete();
   }
 

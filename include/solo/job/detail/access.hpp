@@ -2,12 +2,14 @@
 
 #include <utility>
 
+#include "solo/loop/detail/hints.hpp"
+
 namespace solo::detail {
 
 /// The engine's way into the public types, which befriend it.
 struct Access {
   template <class T, class... Args>
-  static T make(Args&&... args) {
+  SOLO_INLINE static T make(Args&&... args) {
     return T(std::forward<Args>(args)...);
   }
   template <class Handle>

@@ -105,7 +105,7 @@ class Fiber : public Work {
     top = &callee;
   }
   /// Runs the frame just pushed. Returns whether it is back in `caller` already.
-  bool enter(const Frame& caller) noexcept {
+  SOLO_INLINE bool enter(const Frame& caller) noexcept {
     const std::uint32_t nested = this_thread.nested_tasks;
     if (SOLO_RARELY(nested >= max_nested_tasks)) return false;
     this_thread.nested_tasks = nested + 1;
@@ -176,7 +176,7 @@ class Fiber : public Work {
   void cut_wait() noexcept;
 };
 
-inline void Wait::complete() noexcept {
+SOLO_INLINE void Wait::complete() noexcept {
   complete_ = true;
   if (fiber_->wait == this) fiber_->loop->post(*fiber_);
 }

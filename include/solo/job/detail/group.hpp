@@ -48,6 +48,7 @@ class Group final : public Counted, Work {
   void start_branches() noexcept;
   /// Whether the group's value needs that of the branch.
   bool is_wanted(const JobCore& branch) const noexcept { return !is_race_ || &branch == decider_; }
+  void note_finished(JobCore& branch) noexcept;
   void note_decider(JobCore& branch) noexcept;
   void act_on_decider() noexcept;
   void cancel_others(const JobCore* spared, const std::exception_ptr& cause) noexcept;

@@ -73,7 +73,7 @@ class JobFuture {
 
 /// The job of a handle or a future, moved out of an rvalue. An empty one is a state error.
 template <class Handle>
-Ref<JobCore> job_of(Handle&& handle) {
+SOLO_INLINE Ref<JobCore> job_of(Handle&& handle) {
   auto& core = Access::core(handle);
   if (!core) throw_state_error("this handle is empty: it has no job, or was moved from");
   core->loop->require_own_thread();

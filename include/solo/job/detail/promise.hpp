@@ -104,7 +104,9 @@ using Awaited =
 class Promise : public Frame {
  public:
   static void* operator new(std::size_t size) { return allocate(size); }
-  static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
+  SOLO_INLINE static void operator delete(void* block, std::size_t size) noexcept {
+    deallocate(block, size);
+  }
 
   static std::suspend_always initial_suspend() noexcept { return {}; }
   std::suspend_always final_suspend() noexcept { return leave(); }

@@ -81,7 +81,6 @@ class Scope : public Counted, public Resident {
 
   /// The jobs here that have no parent and are under way, but for those in a queue.
   Stack<JobCore> roots;
-  bool has_job_hooks = false;
 
  protected:
   virtual void on_unpinned() noexcept {}
@@ -89,9 +88,13 @@ class Scope : public Counted, public Resident {
   void abort_all(const Cancelled& cancellation) noexcept;
 
  private:
-  std::uint32_t pins_ = 0;
   Ref<LoopCore> loop_;
   const void* family_;
+  std::uint32_t pins_ = 0;
+
+ public:
+  /// It comes last, so that a derived class can use the padding after it.
+  bool has_job_hooks = false;
 };
 
 }  // namespace solo::detail

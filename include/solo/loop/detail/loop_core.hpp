@@ -166,7 +166,7 @@ class LoopCore : Pinned {
   bool is_own_thread() const noexcept {
     return owner_.load(std::memory_order_relaxed) == &this_thread || host_runs_here();
   }
-  void require_own_thread() const {
+  SOLO_INLINE void require_own_thread() const {
     if (owner_.load(std::memory_order_relaxed) != &this_thread) [[unlikely]] {
       require_host_thread();
     }

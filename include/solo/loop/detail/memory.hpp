@@ -59,7 +59,9 @@ SOLO_INLINE void deallocate(void* block, std::size_t size) noexcept {
 struct Pooled {
   // NOLINTNEXTLINE(misc-new-delete-overloads,cert-dcl54-cpp): the sized delete is its match.
   SOLO_INLINE static void* operator new(std::size_t size) { return allocate(size); }
-  static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
+  SOLO_INLINE static void operator delete(void* block, std::size_t size) noexcept {
+    deallocate(block, size);
+  }
   static void* operator new(std::size_t size, std::align_val_t alignment) {
     return ::operator new(size, alignment);
   }

@@ -36,7 +36,7 @@ class Ref {
     std::swap(object_, other.object_);
     return *this;
   }
-  ~Ref() {
+  SOLO_INLINE ~Ref() {
     if (object_ != nullptr) object_->release();
   }
 
