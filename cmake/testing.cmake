@@ -12,8 +12,6 @@ add_library(solo_test_base INTERFACE)
 target_include_directories(solo_test_base INTERFACE tests)
 target_link_libraries(solo_test_base INTERFACE solo::solo GTest::gtest)
 target_compile_options(solo_test_base INTERFACE -fPIC)
-# GCC takes the source files of a unity build for headers.
-target_compile_options(solo_test_base INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 file(CONFIGURE OUTPUT test_pch.cpp CONTENT "")
 add_library(solo_test_pch OBJECT ${PROJECT_BINARY_DIR}/test_pch.cpp)

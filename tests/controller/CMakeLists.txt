@@ -14,6 +14,4 @@ solo_add_test(controller_test LIBRARIES Threads::Threads SOURCES
   traps_test.cpp)
 
 # The files share most of their template instances, so one unit compiles in half the time.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(controller_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+solo_compile_as_one(controller_test)

@@ -14,6 +14,4 @@ if(TARGET sync_controller)
   target_link_libraries(explorer_test PRIVATE sync_controller)
 endif()
 
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(explorer_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+solo_compile_as_one(explorer_test)

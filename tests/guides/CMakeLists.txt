@@ -10,14 +10,10 @@ solo_add_test(manual_test SOURCES
   state_and_rules_test.cpp
   testing_test.cpp
   waits_test.cpp)
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(manual_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+solo_compile_as_one(manual_test)
 
 if(TARGET GTest::gmock)
   solo_add_test(tools_guide_test SOURCES diagnostics_test.cpp explorer_test.cpp
     LIBRARIES GTest::gmock)
-  if(NOT DEFINED CMAKE_UNITY_BUILD)
-    set_target_properties(tools_guide_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  endif()
+  solo_compile_as_one(tools_guide_test)
 endif()

@@ -19,6 +19,4 @@ solo_add_test(job_test SOURCES
   waits_test.cpp)
 
 # The files share most of their template instances, so one unit compiles in half the time.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(job_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+solo_compile_as_one(job_test)

@@ -6,6 +6,4 @@ solo_add_test(lanes_test TIMEOUT 60 SOURCES
   timing_test.cpp
   until_test.cpp)
 
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(lanes_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+solo_compile_as_one(lanes_test)

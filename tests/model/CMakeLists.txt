@@ -7,8 +7,4 @@ solo_add_test(model_test SOURCES
   steps.cpp
   subject.cpp)
 
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(model_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  # GCC takes an included source file for a header.
-  target_compile_options(model_test PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-endif()
+solo_compile_as_one(model_test)

@@ -12,6 +12,4 @@ if(TARGET camera)
     PASS_REGULAR_EXPRESSION "photo 1 at zoom 4.*state: Disposed\n$")
 endif()
 
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set_target_properties(scenarios_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+solo_compile_as_one(scenarios_test)
