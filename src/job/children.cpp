@@ -94,6 +94,8 @@ void JobCore::require_adoptable(const JobCore& child) const {
 
 /// Asks the child's rules, and ends it unless it may start.
 [[gnu::noinline]] bool JobCore::admit(JobCore& child) {
+  // The child is not yet among those that keep this job from ending.
+  const Busy busy(*this);
   if (!outcome.is_cancelled()) {
     std::optional<Cancelled> refusal;
     try {

@@ -145,6 +145,8 @@ bool JobCore::run_cleanup() noexcept {
     if (extras->running_cleanup) end_cleanup_entry();
     if (extras->late_releases != 0) return false;
     if (extras->cleanups.empty() && !outcome.is_done()) extras->skipped.pour_into(extras->cleanups);
+    // The result's destructor is the last of the user's code that could add a cleanup.
+    if (extras->cleanups.empty() && outcome.is_cancelled()) drop_value();
     Registration* const entry = extras->cleanups.pop();
     if (entry == nullptr) return true;
     if (entry->is_discard && outcome.is_done()) {

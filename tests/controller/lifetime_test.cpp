@@ -91,6 +91,21 @@ TEST_F(Lifetimes, D_6_every_link_of_a_chain_keeps_the_controller) {
   expect_run("close, last, ~controller");
 }
 
+TEST_F(Lifetimes, KID_1_a_parent_outlasts_a_child_whose_start_rule_runs_a_nested_loop) {
+  const auto asks_the_user = [&](const State&) {
+    gate.open();
+    loop.core().run_batch();
+    return true;
+  };
+  watch(add({.key = "parent"}, [&](Ctx ctx) -> Task<> {
+    kept.emplace(ctx);
+    co_await gate;
+  }));
+  expect_run("");
+  kept->start(job({.key = "child", .can_start = asks_the_user}, works()));
+  expect_run("+child, -child, parent Done()");
+}
+
 TEST_F(Lifetimes, D_6_the_owner_may_be_dropped_from_any_of_the_controller_s_calls) {
   const auto drop = [&] {
     c.reset();

@@ -72,6 +72,21 @@ TEST_F(NestedLoop, D_1_a_timed_action_stops_even_before_the_cancellation_has_rea
   expect_outcome(job, "Cancelled(manual)");
 }
 
+TEST_F(NestedLoop, RES_4_a_cleanup_added_while_a_cancelled_result_is_destroyed_still_runs) {
+  const auto job = start({}, [this](Ctx ctx) {
+    ctx.unattended([this, ctx]() -> Task<> {
+      co_await gate;
+      ctx.on_dispose(log.note("cleanup"));
+    });
+    return std::shared_ptr<void>(nullptr, [this](void*) {
+      gate.open();
+      open_dialog();
+    });
+  });
+  job.cancel();
+  expect_run("cleanup");
+}
+
 TEST_F(NestedLoop, ERR_15_a_body_that_resumes_under_unattended_work_is_not_unattended) {
   const auto job = start({}, [this](Ctx ctx) -> Task<> {
     const auto work = [this, ctx]() -> Task<> {
