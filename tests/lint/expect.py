@@ -11,18 +11,14 @@ import sys
 from pathlib import Path
 
 EXPECTED = re.compile(r"// warning: (.+)$")
-INCLUDE = re.compile(r'^#include [<"](.+)[>"]', re.MULTILINE)
+UNITY_INCLUDE = re.compile(r'^#include "(/.+\.cpp)"', re.MULTILINE)
 DIAGNOSTIC = re.compile(r"^(.+?):(\d+):\d+: (?:warning|error): (.+)$", re.MULTILINE)
 
 
-def uses_solo(file, headers, seen):
-    """Whether the file includes solo, perhaps through one of the headers. Parsing is slow."""
-    seen.add(file)
-    names = INCLUDE.findall(file.read_text(encoding="utf-8"))
-    included = (header for name in names for header in headers if header.match(name))
-    return any(name.startswith("solo/") for name in names) or any(
-        header not in seen and uses_solo(header, headers, seen) for header in included
-    )
+def sources_in(unit):
+    """The file that the compiler is given, and those that it gathers if it is a unity build's."""
+    gathered = UNITY_INCLUDE.findall(unit.read_text(encoding="utf-8")) if unit.exists() else []
+    return [unit, *(Path(name).resolve() for name in gathered)]
 
 
 def problems_in(source, args):
@@ -53,9 +49,8 @@ def main():
     commands = json.loads(Path(args.build, "compile_commands.json").read_text(encoding="utf-8"))
     compiled = {Path(command["file"]).resolve() for command in commands}
     path = args.path.resolve()
-    headers = list(path.parent.rglob("*.hpp"))
     sources = sorted(
-        file for file in compiled if file.is_relative_to(path) and uses_solo(file, headers, set())
+        unit for unit in compiled if any(file.is_relative_to(path) for file in sources_in(unit))
     )
     if not sources:
         print(f"This build compiles nothing in {args.path}")
