@@ -163,6 +163,19 @@ TEST_F(AsioTest, a_read_that_completes_as_its_timeout_falls_due_is_delivered) {
   EXPECT_EQ(unlucky.outcome_text(), "Done(timed out)");
 }
 
+TEST_F(AsioTest, a_redirected_error_is_a_value_even_if_a_timeout_caused_it) {
+  error_code error;
+  const auto job = spawn([&](JobContext) -> Task<std::string> {
+    auto token = asio::redirect_error(solo::use_task, error);
+    const bool has_ended =
+        co_await solo::with_timeout(0s, near.async_wait(Socket::wait_read, token));
+    co_return has_ended ? "ended" : "timed out";
+  });
+  run();
+  EXPECT_EQ(job.outcome_text(), "Done(ended)");
+  EXPECT_EQ(error, asio::error::operation_aborted);
+}
+
 TEST_F(AsioTest, F_3_a_composed_operation_never_goes_on_after_its_loop) {
   const auto job = spawn([this](JobContext) -> Task<std::string> {
     const auto socket = std::make_unique<Socket>(std::move(near));
@@ -207,6 +220,29 @@ TEST_F(AsioTest, the_thread_that_runs_the_context_takes_the_loop_over) {
   EXPECT_EQ(remote.get(), "there");
   EXPECT_THROW(job.is_finished(), solo::WrongThread);
   alive.reset();
+}
+
+TEST(Asio, D_10_a_stopped_context_gives_the_loop_to_its_maker_alone) {
+  asio::io_context io;
+  solo::AsioLoop loop(asio::make_strand(io));
+  io.run();
+  EXPECT_TRUE(loop.is_idle());
+  std::jthread([&] { EXPECT_THROW(loop.is_idle(), solo::WrongThread); }).join();
+}
+
+TEST(Asio, D_10_on_a_thread_pool_the_loop_belongs_to_its_strand_from_the_start) {
+  asio::thread_pool pool(1);
+  std::promise<void> go;
+  asio::post(pool, [&] { go.get_future().wait(); });
+  solo::AsioLoop loop(pool.get_executor());
+  const auto is_refused = [&] { EXPECT_THROW(loop.is_idle(), solo::WrongThread); };
+  is_refused();
+  asio::post(loop.get_executor(), [&] {
+    EXPECT_TRUE(loop.is_idle());
+    asio::post(pool, is_refused);
+  });
+  go.set_value();
+  pool.join();
 }
 
 asio::awaitable<support::Tracked> nap(support::Log& log, solo::Duration span) {
@@ -275,6 +311,18 @@ TEST_F(AsioTest, cancelling_a_wait_leaves_the_job_running) {
   poll();
   EXPECT_EQ(log.take(), "aborted");
   EXPECT_TRUE(job.is_running());
+}
+
+TEST_F(AsioTest, F_3_a_wait_ends_with_its_own_context) {
+  const auto job = reader();
+  {
+    asio::io_context other;
+    auto never = [held = support::Tracked(log, "handler")](const solo::Outcome<std::string>&) {};
+    solo::async_done(job.remote(), asio::bind_executor(other, std::move(never)));
+  }
+  EXPECT_EQ(log.take(), "~handler");
+  job.cancel();
+  run();
 }
 
 TEST_F(AsioTest, a_channel_serves_as_a_stream) {

@@ -3,7 +3,6 @@
 #include <concepts>
 #include <exception>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "solo/asio/loop.hpp"
@@ -48,9 +47,9 @@ struct AsValue<void> {
   }
 };
 
-/// One wait of Asio code for a job. It owns itself until it has posted its handler.
+/// One wait of Asio code for a job. It owns itself until its handler runs or its context ends.
 template <class T, class Form, class H, class Executor>
-class JobWatch final : detail::Watcher {
+class JobWatch final : detail::Watcher, Tenant {
  public:
   JobWatch(RemoteJob<T> job, H handler, Executor executor)
       : job_(std::move(job)), handler_(std::move(handler)), work_(std::move(executor)) {}
@@ -62,6 +61,7 @@ class JobWatch final : detail::Watcher {
         if (alive && alive->beacon().unwatch(*alive)) alive->post(true);
       });
     }
+    watch->move_in(watch->context());
     watch->self_ = watch;
     if (!watch->beacon().watch(*watch)) watch->post(false);
   }
@@ -70,12 +70,28 @@ class JobWatch final : detail::Watcher {
   auto& beacon() const noexcept { return *detail::Access::core(job_); }
   void on_lit() noexcept override { post(false); }
 
+  /// The executor of `use_future` names none.
+  net::execution_context& context() const {
+    if constexpr (net::can_query<Executor, net::execution::context_t>::value) {
+      return net::query(work_, net::execution::context);
+    } else {
+      return net::query(net::system_executor(), net::execution::context);
+    }
+  }
+
   void post(bool is_aborted) {
-    const Executor work = *std::exchange(work_, std::nullopt);
-    net::post(work, [self = std::move(self_), is_aborted] {
-      net::get_associated_cancellation_slot(self->handler_).clear();
-      Form::call(self->handler_, self->outcome(is_aborted));
+    net::post(work_, [this, is_aborted] {
+      const auto self = self_;
+      leave_context();
+      net::get_associated_cancellation_slot(handler_).clear();
+      Form::call(handler_, outcome(is_aborted));
     });
+  }
+
+  void leave_context() noexcept override {
+    beacon().unwatch(*this);  // It also waits for a thread that is still posting.
+    move_out();
+    const auto last = std::move(self_);
   }
 
   Outcome<T> outcome(bool is_aborted) {
@@ -89,7 +105,7 @@ class JobWatch final : detail::Watcher {
 
   RemoteJob<T> job_;
   H handler_;
-  std::optional<Executor> work_;
+  Executor work_;
   std::shared_ptr<JobWatch> self_;
 };
 
@@ -127,14 +143,14 @@ auto watch(const RemoteJob<T>& job, Token&& token) {
 /// A handler with no executor of its own runs on the job's `AsioLoop`, or for a `RemoteJob` on
 /// Asio's system executor.
 template <class J, class Token, class T = typename J::result_type>
-  requires detail::JobHandle<J> || std::same_as<J, RemoteJob<T>>
+  requires detail::JobHandle<J> || std::derived_from<J, RemoteJob<T>>
 auto async_wait(const J& job, Token&& token) {
   return asio_detail::watch<asio_detail::AsValue<T>>(job, std::forward<Token>(token));
 }
 
 /// The same, but it completes with `(Outcome<T>)`.
 template <class J, class Token, class T = typename J::result_type>
-  requires detail::JobHandle<J> || std::same_as<J, RemoteJob<T>>
+  requires detail::JobHandle<J> || std::derived_from<J, RemoteJob<T>>
 auto async_done(const J& job, Token&& token) {
   return asio_detail::watch<asio_detail::AsOutcome<T>>(job, std::forward<Token>(token));
 }

@@ -2,11 +2,11 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <thread>
 
 #include "solo/asio/detail/strand.hpp"
+#include "solo/asio/detail/tenant.hpp"
 #include "solo/job/detail/access.hpp"
 #include "solo/loop/loop.hpp"
 
@@ -16,10 +16,10 @@ namespace solo::inline SOLO_ASIO_FLAVOUR {
 /// it and the context may be destroyed in either order. Destroy it on its strand, or while the
 /// context is not running.
 ///
-/// It belongs to the thread that made it until the context first runs it. From then on it belongs
-/// to `get_executor()`, to everybody while an `io_context` is stopped, and, if the executor given
-/// was no strand, also to the one thread that runs the context.
-class AsioLoop final : public Loop, detail::ListLink<AsioLoop> {
+/// It belongs to `get_executor()`. On an `io_context` it also belongs to the thread that made it,
+/// before the context runs and while that is stopped, and, if the executor given was no strand, to
+/// the one thread that runs the context. Give it a strand if several threads do.
+class AsioLoop final : public Loop, asio_detail::Tenant {
   using Executor = asio_detail::net::any_io_executor;
 
  public:
@@ -27,11 +27,10 @@ class AsioLoop final : public Loop, detail::ListLink<AsioLoop> {
   template <std::convertible_to<Executor> E>
   explicit AsioLoop(const E& executor)
       : core_(std::make_shared<asio_detail::LoopStrand>(executor)), timer_(core_->executor) {
-    auto& context = asio_detail::net::query(core_->executor, asio_detail::net::execution::context);
-    register_ = &asio_detail::net::use_service<Register>(context);
+    move_in(asio_detail::net::query(core_->executor, asio_detail::net::execution::context));
     core().is_changing_hands = true;
+    core().bind_to_thread(!core_->is_in_pool);
     wake();
-    register_->add(*this);
   }
   ~AsioLoop() override { leave_context(); }
 
@@ -44,39 +43,13 @@ class AsioLoop final : public Loop, detail::ListLink<AsioLoop> {
   /// Hands the loop to the calling thread. No other may be running its context.
   void move_to_this_thread() noexcept {
     runner_.reset();
+    maker_ = std::this_thread::get_id();
     core().is_changing_hands = true;
     core().bind_to_thread(true);
   }
 
  private:
   friend struct detail::Access;
-  friend class detail::List<AsioLoop>;
-
-  /// Ends the loops of a context that is being destroyed.
-  class Register final : public asio_detail::net::execution_context::service {
-   public:
-    using key_type = Register;
-    static inline asio_detail::net::execution_context::id id;
-
-    explicit Register(asio_detail::net::execution_context& owner) : service(owner) {}
-
-    void add(AsioLoop& loop) {
-      const std::lock_guard lock(mutex_);
-      loops_.push_back(loop);
-    }
-    void remove(AsioLoop& loop) {
-      const std::lock_guard lock(mutex_);
-      loops_.remove(loop);
-    }
-
-   private:
-    void shutdown() override {
-      while (AsioLoop* loop = loops_.back()) loop->leave_context();
-    }
-
-    std::mutex mutex_;
-    detail::List<AsioLoop> loops_;
-  };
 
   void wake() noexcept override {
     if (is_posted_.exchange(true)) return;
@@ -88,7 +61,8 @@ class AsioLoop final : public Loop, detail::ListLink<AsioLoop> {
   }
 
   bool runs_here() const noexcept override {
-    return core_->runs_here() || (core_->io != nullptr && core_->io->stopped());
+    if (core_->runs_here()) return true;
+    return maker_ == std::this_thread::get_id() && core_->io != nullptr && core_->io->stopped();
   }
 
   void take_turn() noexcept {
@@ -108,7 +82,7 @@ class AsioLoop final : public Loop, detail::ListLink<AsioLoop> {
   void follow_runner() noexcept {
     const std::thread::id current = std::this_thread::get_id();
     if (runner_ == current) return;
-    const bool is_only_runner = core_->is_own && !runner_;
+    const bool is_only_runner = core_->is_own && !core_->is_in_pool && !runner_;
     runner_ = is_only_runner ? current : std::thread::id();
     core().bind_to_thread(is_only_runner);
     core().is_changing_hands = false;
@@ -128,9 +102,8 @@ class AsioLoop final : public Loop, detail::ListLink<AsioLoop> {
     });
   }
 
-  void leave_context() noexcept {
-    if (register_ == nullptr) return;
-    std::exchange(register_, nullptr)->remove(*this);
+  void leave_context() noexcept override {
+    if (!move_out()) return;
     core_->is_loop_gone = true;
     shut_down();
     timer_.reset();
@@ -142,9 +115,9 @@ class AsioLoop final : public Loop, detail::ListLink<AsioLoop> {
   std::optional<asio_detail::net::steady_timer> timer_;
   std::optional<TimePoint> alarm_;
   std::optional<Executor> work_;
-  Register* register_ = nullptr;
   /// None before the first turn, and no thread's id if the loop belongs to its strand alone.
   std::optional<std::thread::id> runner_;
+  std::atomic<std::thread::id> maker_ = std::this_thread::get_id();
   std::atomic<bool> is_posted_ = false;
 };
 

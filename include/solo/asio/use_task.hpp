@@ -13,7 +13,8 @@ struct UseTask {};
 /// when awaited, throws its error as a `system_error`, and gives its value or a tuple of them.
 ///
 /// Cancelling the job sends a terminal cancellation to the operation's slot, and the body stops
-/// once the operation has, so its buffers may be locals.
+/// once the operation has, so its buffers may be locals. The slot refers to the socket or timer,
+/// which must therefore outlive the wait: close it, and destroy it once the job has ended.
 inline constexpr UseTask use_task;
 
 }  // namespace solo::inline SOLO_ASIO_FLAVOUR

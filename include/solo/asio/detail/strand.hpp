@@ -35,6 +35,8 @@ struct LoopStrand {
   Callback<bool()> runs_here;
   /// Null unless the executor is known to belong to one.
   const net::io_context* io = nullptr;
+  /// Its threads run from the start, so no single one can be given the loop.
+  bool is_in_pool = false;
   /// The loop made it, so the program's own handlers run outside it.
   bool is_own = false;
   std::atomic<bool> is_loop_gone = false;
@@ -46,6 +48,8 @@ struct LoopStrand {
     runs_here = [strand] { return strand.running_in_this_thread(); };
     const net::any_io_executor inner = strand.get_inner_executor();
     if (const auto* plain = held<net::io_context::executor_type>(inner)) io = &plain->context();
+    is_in_pool = held<net::thread_pool::executor_type>(inner) != nullptr ||
+                 held<net::system_executor>(inner) != nullptr;
   }
 
   template <class Inner>
