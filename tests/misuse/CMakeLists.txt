@@ -52,5 +52,7 @@ solo_add_compile_fail_test(controller_old_gcc SOURCE controller_old_gcc.cpp OLD_
   JOB_OWNING_BODY "${advice}"
   CHILD_OWNING_BODY "${advice}"
   ADD_AGGREGATE "${advice}"
+  REMOTE_OWNING_CALLABLE "${advice}"
+  REMOTE_AGGREGATE "${advice}"
   CANCEL_ALL_OPTIONS "${advice}"
   UNTIL_OWNING_PREDICATE "${advice}")

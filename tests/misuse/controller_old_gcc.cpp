@@ -4,6 +4,7 @@
 #include <string>
 
 #include "solo/controller.hpp"
+#include "solo/thread/remote.hpp"
 
 struct Event {
   std::string text;
@@ -50,6 +51,18 @@ class Sender : public solo::Controller<int> {
     co_await ctx.until([text](int) { return text.empty(); });
 #else
     co_await ctx.until([&text](int) { return text.empty(); });
+#endif
+  }
+
+  void take(const Event& /*event*/) {}
+  static solo::Task<> calls(solo::Remote<Sender> other, std::string text) {
+#ifdef REMOTE_OWNING_CALLABLE
+    co_await other.call([text](Sender&){});
+#elif defined(REMOTE_AGGREGATE)
+    co_await other.call(&Sender::take, Event{text});
+#else
+    const auto called = other.call(&Sender::take, Event{text});
+    co_await called;
 #endif
   }
 };

@@ -29,20 +29,20 @@ class Remote {
   /// holds what the call returned or threw. If the controller's owner has dropped it the result is
   /// `Cancelled(closed)`, and if the loop is gone, `Cancelled(shutdown)`.
   template <class F, class... Args>
-  auto call(F callable, Args... args) const {
-    using Target = typename detail::CallTarget<F, C>::type;
-    static_assert(std::invocable<F&, Target&, Args...>,
+  auto call(F&& callable, Args&&... args) const {
+    using Target = typename detail::CallTarget<std::decay_t<F>, C>::type;
+    static_assert(std::invocable<std::decay_t<F>&, Target&, std::decay_t<Args>...>,
                   "call takes a method of the controller, or a callable whose first parameter is "
                   "a reference to the controller, and then all of its other arguments");
-    auto bound = [callable = std::move(callable),
-                  ... args = std::move(args)](Target& target) mutable -> decltype(auto) {
+    auto bound = [callable = std::forward<F>(callable),
+                  ... args = std::forward<Args>(args)](Target& target) mutable -> decltype(auto) {
       return std::invoke(callable, target, std::move(args)...);
     };
     using Call = detail::TypedCall<C, Target, decltype(bound)>;
     auto sent = detail::make_ref<Call>(link(), std::move(bound));
     auto job = detail::Access::make<RemoteJob<typename Call::Result>>(sent, core_->loop());
     core_->loop()->send(*sent.leak());
-    return job;
+    return detail::checked<F, Args...>(std::move(job));
   }
 
   /// The state that the controller's listeners heard last. It does not block.
