@@ -90,6 +90,12 @@ TEST_F(Ui, UI_2_a_view_draws_every_change_of_its_present_controller) {
   EXPECT_FALSE(other->has_listeners());
 }
 
+TEST_F(Ui, UI_2_a_view_of_a_closed_controller_draws_its_final_state) {
+  loop.run(other->close());
+  const View view(*other, draw());
+  expect_log("50");
+}
+
 TEST_F(Ui, UI_3_a_selection_tells_only_of_changes) {
   // [select]
   auto degrees = solo::select(*station, &Weather::degrees);

@@ -26,15 +26,17 @@ class View {
     subscription_ = source.subscribe(draw_);
     source_ = scope;
     controller_ = &source;
-    redraw();
+    draw_now();
   }
 
   /// Draws the present state again, unless the controller has finished closing or been dropped.
   void redraw() const {
-    if (subscription_.is_active()) Callback<void(const S&)>{draw_}(*controller_->current_state());
+    if (subscription_.is_active()) draw_now();
   }
 
  private:
+  void draw_now() const { Callback<void(const S&)>{draw_}(*controller_->current_state()); }
+
   Callback<void(const S&)> draw_;
   /// It keeps the identity from being reused.
   detail::Ref<detail::Scope> source_;
