@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QTimer>
 #include <QTreeView>
 #include <algorithm>
 #include <functional>
@@ -83,6 +84,13 @@ QLayout* SyncWindow::make_tools() {
   connect(pause, &QPushButton::clicked, this,
           [this] { sync_->set_paused(!sync_->current_state()->paused); });
 
+  // Going through a large selection is slow, so it is not done for every change of a file.
+  auto* changed = new QTimer(list_);
+  changed->setSingleShot(true);
+  connect(&shown_, &QAbstractItemModel::dataChanged, changed, [changed] {
+    if (!changed->isActive()) changed->start(100);
+  });
+
   // Each of these acts on the selected files, and is enabled if it applies to any of them.
   const auto add_command = [&](const char* name, const char* label,
                                void (SyncController::*command)(FileId),
@@ -98,7 +106,7 @@ QLayout* SyncWindow::make_tools() {
                                              [&](FileId id) { return applies(sync_->file(id)); }));
     };
     connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, list_, review);
-    connect(&shown_, &QAbstractItemModel::dataChanged, list_, review);
+    connect(changed, &QTimer::timeout, list_, review);
   };
   add_command("cancel", "&Cancel", &SyncController::cancel,
               [](const FileStatus& file) { return !file.is_over(); });

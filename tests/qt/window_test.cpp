@@ -90,6 +90,7 @@ TEST_F(WindowTest, cancels_and_retries_the_selected_file) {
   click_row(0);
   EXPECT_FALSE(find<QPushButton>("retry")->isEnabled());
   click("cancel");
+  run_until([this] { return find<QPushButton>("retry")->isEnabled(); });
   finish_file(false);
   EXPECT_EQ(column(FileTable::status), "Cancelled, Failed: disk full, Copying");
   EXPECT_EQ(find<QLabel>("summary")->text(), "0 of 3 copied, 1 failed, 1 cancelled");
