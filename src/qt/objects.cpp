@@ -14,22 +14,19 @@ namespace {
 /// Holds back the application's quit until a controller has closed, and then asks for it again.
 class QuitDelay final : public QObject, Watcher {
  public:
-  QuitDelay(QCoreApplication& application, Callback<RemoteJob<>()> close)
-      : QObject(&application), close_(std::move(close)) {
+  QuitDelay(QCoreApplication& application, Callback<void()> close, RemoteJob<> closed)
+      : QObject(&application), close_(std::move(close)), closed_(std::move(closed)) {
     application.installEventFilter(this);
   }
-  ~QuitDelay() override {
-    if (closing_) Access::core(closing_)->unwatch(*this);
-  }
+  ~QuitDelay() override { Access::core(closed_)->unwatch(*this); }
 
  private:
   bool eventFilter(QObject* watched, QEvent* event) override {
     if (event->type() != QEvent::Quit || watched != QObject::parent()) return false;
-    if (!closing_) {
-      closing_ = close_();
-      if (!Access::core(closing_)->watch(*this)) return false;
-    } else if (closing_.is_finished()) {
-      return false;
+    if (closed_.is_finished()) return false;
+    if (const auto close = std::exchange(close_, nullptr)) {
+      close();
+      if (!Access::core(closed_)->watch(*this)) return false;
     }
     event->ignore();
     return true;
@@ -39,8 +36,14 @@ class QuitDelay final : public QObject, Watcher {
     QMetaObject::invokeMethod(this, &QCoreApplication::quit, Qt::QueuedConnection);
   }
 
-  Callback<RemoteJob<>()> close_;
-  RemoteJob<> closing_;
+  Callback<void()> close_;
+  RemoteJob<> closed_;
+};
+
+/// A child, since a connection alone would be lost to its owner's `disconnect()`.
+struct Tie final : QObject {
+  using QObject::QObject;
+  std::shared_ptr<void> held;
 };
 
 }  // namespace
@@ -58,8 +61,9 @@ void require_local(const QObject* object) {
 }
 
 void tie_to(QObject& object, std::shared_ptr<void> held) {
-  QObject::connect(&object, &QObject::destroyed,
-                   [held = std::move(held)]() mutable { held.reset(); });
+  auto* const tie = new Tie(&object);
+  tie->held = std::move(held);
+  QObject::connect(&object, &QObject::destroyed, tie, [tie] { tie->held.reset(); });
 }
 
 Callback<void(const QVariant&)> property_writer(QObject& object, const char* name) {
@@ -74,11 +78,11 @@ Callback<void(const QVariant&)> property_writer(QObject& object, const char* nam
   };
 }
 
-void delay_quit(Callback<RemoteJob<>()> close) {
+void delay_quit(Callback<void()> close, RemoteJob<> closed) {
   QCoreApplication* const application = QCoreApplication::instance();
   if (application == nullptr) throw StateError("close_before_quit needs the application object");
   require_local(application);
-  new QuitDelay(*application, std::move(close));
+  new QuitDelay(*application, std::move(close), std::move(closed));
 }
 
 }  // namespace solo::detail

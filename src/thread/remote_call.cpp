@@ -66,6 +66,10 @@ void RemoteCall::discard() noexcept {
   owned->end_cancelled(with_started(lasting_cancellation<ShutdownCancelReason>(), false));
 }
 
+Completion closing_of(AnyController& controller) {
+  return as_lane(*Access::core(controller)).controller().closed();
+}
+
 void throw_other_class(const AnyController& controller, const std::type_info& wanted) {
   throw ArgumentError("a remote call for a " + short_name(wanted) + " was made on a " +
                       controller.controller_name());

@@ -12,12 +12,17 @@ qt6_wrap_cpp(countdown_moc ${qml}/countdown.hpp)
 qt6_add_resources(countdown_resources ${qml}/resources.qrc)
 # solo's headers come first here, as they are precompiled, and Qt's come first in the examples.
 solo_add_test(qt_test
-  SOURCES host_test.cpp objects_test.cpp waits_test.cpp window_test.cpp
+  SOURCES host_test.cpp main.cpp objects_test.cpp waits_test.cpp window_test.cpp
     ${countdown_moc} ${countdown_resources}
   LIBRARIES conformance sync_window Qt6::Network Qt6::Qml Qt6::Test
   ENVIRONMENT QT_QPA_PLATFORM=offscreen QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
 target_include_directories(qt_test PRIVATE ${qml})
 solo_compile_as_one(qt_test)
+
+add_test(NAME qt_test_in_qthread
+  COMMAND qt_test --gtest_brief=1 --gtest_filter=*Conformance*:Future*:Network* --in-qthread)
+set_tests_properties(qt_test_in_qthread PROPERTIES
+  LABELS qt TIMEOUT 60 ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 
 # Qt has two dispatchers on Linux, and they report a nested event loop differently.
 add_test(NAME qt_test_without_glib COMMAND qt_test --gtest_brief=1 --gtest_filter=*F_8*:*F_11*)

@@ -17,11 +17,10 @@ namespace qt_fixture {
 using namespace std::chrono_literals;
 using solo::Task;
 
-/// Makes the application object for all tests. A warning from Qt fails the test that causes it.
-class Application : public testing::Environment {
+/// A warning from Qt fails the test that causes it.
+class Application : public QApplication {
  public:
-  void SetUp() override {
-    application_.emplace(argc_, argv_.data());
+  Application(int& argc, char** argv) : QApplication(argc, argv) {
     QApplication::setQuitOnLastWindowClosed(false);
     qInstallMessageHandler([](QtMsgType, const QMessageLogContext& from, const QString& text) {
       if (from.category == std::string_view("solo")) {
@@ -31,16 +30,9 @@ class Application : public testing::Environment {
       }
     });
   }
-  void TearDown() override { application_.reset(); }
 
   /// What the category `solo` was given.
   static inline support::Log logged;
-
- private:
-  std::string name_ = "qt_test";
-  int argc_ = 1;
-  std::array<char*, 2> argv_{name_.data()};
-  std::optional<QApplication> application_;
 };
 
 class Counter : public solo::Controller<int> {

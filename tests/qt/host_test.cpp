@@ -12,8 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const auto* const application = testing::AddGlobalTestEnvironment(new qt_fixture::Application);
-
 class QtHost final : public Host {
  public:
   solo::Loop& loop() override { return loop_; }
@@ -42,7 +40,7 @@ class QtHost final : public Host {
   bool is_stopped_ = false;
 };
 
-INSTANTIATE_TEST_SUITE_P(Qt, Conformance, testing::Values(kind_of<QtHost>("main_thread")),
+INSTANTIATE_TEST_SUITE_P(Qt, Conformance, testing::Values(kind_of<QtHost>("qt")),
                          testing::PrintToStringParamName());
 
 }  // namespace

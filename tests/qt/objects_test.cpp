@@ -73,6 +73,39 @@ TEST_F(QtTest, F_1_a_window_is_deleted_while_its_job_waits) {
   for (const auto& job : jobs) EXPECT_EQ(job.outcome_text(), "Cancelled(closed)");
 }
 
+TEST_F(QtTest, disconnecting_an_objects_signals_ends_neither_its_binding_nor_its_controller) {
+  auto label = std::make_unique<QLabel>();
+  Counter& owned = solo::make_owned_by<Counter>(label.get(), loop);
+  solo::bind(solo::select(owned, std::identity()), label.get(), "indent");
+  const auto job = owned.submit([](Ctx) -> Task<> { co_await solo::sleep(1h); });
+  label->disconnect();
+  ASSERT_FALSE(job.is_finished());
+  owned.set(7);
+  EXPECT_EQ(label->indent(), 7);
+  label.reset();
+  EXPECT_EQ(job.outcome_text(), "Cancelled(closed)");
+}
+
+TEST_F(QtTest, quitting_waits_for_the_cleanup_of_a_last_window_that_is_deleted_on_close) {
+  auto* const window = new QLabel;
+  window->setAttribute(Qt::WA_DeleteOnClose);
+  window->show();
+  Counter& owned = solo::make_owned_by<Counter>(window, loop);
+  solo::close_before_quit(owned.remote());
+  owned.submit([&](Ctx ctx) -> Task<> {
+    ctx.on_dispose([this]() -> Task<> {
+      co_await solo::sleep(20ms);
+      log("cleaned up");
+    });
+    QTimer::singleShot(0, window, &QWidget::close);
+    co_await solo::sleep(1h);
+  });
+  QApplication::setQuitOnLastWindowClosed(true);
+  QApplication::exec();
+  QApplication::setQuitOnLastWindowClosed(false);
+  EXPECT_EQ(log.take(), "cleaned up");
+}
+
 TEST_F(QtTest, quitting_waits_for_a_drain) {
   solo::close_before_quit(counter.remote());
   for (const char* name : {"first", "second"}) {

@@ -21,7 +21,7 @@ void require_local(const QObject* object);
 void tie_to(QObject& object, std::shared_ptr<void> held);
 /// A setter of the property. An argument error if the object has no such one that can be written.
 Callback<void(const QVariant&)> property_writer(QObject& object, const char* name);
-void delay_quit(Callback<RemoteJob<>()> close);
+void delay_quit(Callback<void()> close, RemoteJob<> closed);
 
 }  // namespace detail
 
@@ -63,13 +63,12 @@ C& make_owned_by(QObject* owner, Loop& loop, Args&&... args) {
 }
 
 /// When the application is asked to quit, by `quit()` or its last window, it first closes the
-/// controller and goes on handling events until that is over. `exit()` does not wait. Call it on
-/// the main thread; the controller may be on any.
+/// controller and goes on handling events until that is over, also if its owner has dropped it.
+/// `exit()` does not wait. Call it on the main thread; the controller may be on any.
 template <class C>
 void close_before_quit(Remote<C> controller, CloseMode mode = CloseMode::drain) {
-  detail::delay_quit([controller = std::move(controller), mode] {
-    return controller.call(&AnyController::close, mode);
-  });
+  detail::delay_quit([controller, mode] { controller.call(&AnyController::close, mode); },
+                     controller.call(&detail::closing_of));
 }
 
 }  // namespace solo

@@ -69,6 +69,9 @@ struct RemoteResult<R> {
   using type = typename R::result_type;
 };
 
+/// What `close` gives, without closing.
+Completion closing_of(AnyController& controller);
+
 [[noreturn]] void throw_other_class(const AnyController& controller, const std::type_info& wanted);
 
 /// `F` takes a `Target&`, and the controller is known to be a `Known`.
