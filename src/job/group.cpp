@@ -59,6 +59,7 @@ void Group::start_branches() noexcept {
   }
   stage_ = Stage::running;
   if (error_ || decider_ != nullptr) act_on_decider();
+  has_started_ = true;
   if (finished_ == branches_.size()) post_turn();
 }
 
@@ -162,7 +163,7 @@ void Group::fail(JobCore* culprit) noexcept {
 void Group::run() noexcept {
   const Ref<Group> self(this);
   if (stage_ == Stage::running) commit_or_fail();
-  if (finished_ != branches_.size()) return;
+  if (finished_ != branches_.size() || !has_started_) return;
   if (stage_ == Stage::failing) {
     conclude_failure();
     release();

@@ -39,6 +39,15 @@ TEST_F(NestedLoop, GRP_7_a_failing_branch_does_not_finish_while_it_is_stopping_i
   expect_run("running, uncaught boom");
 }
 
+TEST_F(NestedLoop, GRP_9_a_group_keeps_its_error_until_run_all_has_returned) {
+  const auto sibling = make({}, sleeps(1h));
+  const auto failing = make({}, [](Ctx) { throw Boom(); });
+  sibling.shared().when_finished([this] { open_dialog(); });
+  const auto run_both = [&](Ctx ctx) -> Task<> { co_await ctx.run_all(sibling, failing); };
+  start({}, [&](Ctx ctx) -> Task<> { co_await attempt(run_both(ctx)); });
+  expect_run("caught boom");
+}
+
 TEST_F(NestedLoop, RAC_1_a_race_can_end_while_it_is_still_cancelling_a_loser) {
   const auto winner = make({}, [](Ctx) {});
   // The winner reaches the barrier while the race is still starting the loser.

@@ -78,6 +78,8 @@ class Group final : public Counted, Work {
   Stage stage_ = Stage::starting;
   /// An error is somebody's to handle: the group was awaited or ignored.
   bool is_claimed_ = false;
+  /// Until then nobody can claim its error, so a turn in a nested loop must not report it.
+  bool has_started_ = false;
   bool is_race_;
 };
 
