@@ -12,8 +12,12 @@ using asio::error_code;
 using asio::system_error;
 #endif
 
-#include <array>
+// As Qt defines it.
+#define emit
 #include <solo/asio.hpp>
+#undef emit
+
+#include <array>
 #include <thread>
 
 #include "conformance/host.hpp"
@@ -342,6 +346,14 @@ TEST_F(AsioTest, a_channel_serves_as_a_stream) {
   run();
   EXPECT_EQ(job.outcome_text(), "Done()");
   EXPECT_EQ(log.take(), "1, 2");
+
+  channel.reset();
+  channel.try_send(error_code(), 3);
+  channel.try_send(make_error_code(asio::experimental::error::channel_closed), 0);
+  const auto drained = solo::each(*loop, channel, note);
+  run();
+  EXPECT_EQ(drained.outcome_text(), "Done()");
+  EXPECT_EQ(log.take(), "3");
 }
 
 }  // namespace

@@ -38,8 +38,9 @@ class ReceivingSource final : public detail::Source<Received<C>> {
 
 }  // namespace asio_detail
 
-/// The messages of an Asio channel, which must outlive the stream's reader. Closing the channel
-/// ends the stream, and a message with an error fails it. `ctx.each` also takes the channel itself.
+/// The messages of an Asio channel, which must outlive the stream's reader. `channel_closed`,
+/// whether sent or from `close`, ends the stream, and any other error fails it. Older Asio's
+/// `close` drops unread messages. `ctx.each` also takes the channel itself.
 template <asio_detail::AsioChannel C>
 Stream<asio_detail::Received<C>> stream_of(C& channel) {
   return Stream<asio_detail::Received<C>>(

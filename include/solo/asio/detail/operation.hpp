@@ -10,6 +10,10 @@
 #include "solo/job/task.hpp"
 #include "solo/thread/detail/beacon.hpp"
 
+// Qt defines `emit` as nothing.
+#pragma push_macro("emit")
+#undef emit
+
 namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail {
 
 /// The executor for an operation of a job on that loop.
@@ -153,3 +157,5 @@ struct Awaiting {
 };
 
 }  // namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail
+
+#pragma pop_macro("emit")
