@@ -104,7 +104,7 @@ Task<> release_now(JobCore& job, Fiber& fiber, Registration& release,
 class Conclude : public Step<Conclude> {
  public:
   Conclude(std::exception_ptr error, bool stops) noexcept
-      : error_(std::move(error)), stops_(stops) {}
+      : error_(std::move(error)), stops_(stops) {}  // NOLINT(bugprone-throw-keyword-missing)
 
   bool await_ready() noexcept {
     Fiber& fiber = *frame_->fiber;

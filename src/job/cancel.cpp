@@ -28,7 +28,8 @@ const char* wording_of(Verdict verdict) {
 [[gnu::noinline]] void hold(Extras& extras, const Cancelled& request) {
   const bool is_expiry = !extras.deadline.is_armed() && request.is<TimeoutCancelReason>();
   if (!extras.held) {
-    extras.held.reset(new HeldRequests{{}, request, std::nullopt, is_expiry});
+    extras.held =
+        std::make_unique<HeldRequests>(HeldRequests{{}, request, std::nullopt, is_expiry});
   } else if (!extras.held->runner_up && !is_expiry) {
     extras.held->runner_up = request;
   }

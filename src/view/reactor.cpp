@@ -7,6 +7,7 @@
 #include "controller/controller_core.hpp"
 #include "job/support.hpp"
 #include "solo/controller/reasons.hpp"
+#include "solo/job/reasons.hpp"
 #include "solo/job/spawn.hpp"
 
 namespace solo::detail {

@@ -13,7 +13,7 @@ class Shutdown : public JobTest {
     });
   }
   Job<> start_doomed(JobOptions options, const Body& body) {
-    const auto job = watch(make(std::move(options), body));
+    auto job = watch(make(std::move(options), body));
     job.start(*doomed);
     return job;
   }
