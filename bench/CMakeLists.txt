@@ -35,7 +35,10 @@ endif()
 if(SOLO_BENCH_COBALT_PREFIX)
   find_library(cobalt boost_cobalt PATHS ${SOLO_BENCH_COBALT_PREFIX}/lib
     NO_DEFAULT_PATH NO_CACHE REQUIRED)
+  # A Boost that was built by a newer compiler comes with its C++ runtime.
+  file(GLOB runtime ${SOLO_BENCH_COBALT_PREFIX}/lib/libstdc++.so)
   solo_bench_add(bench_cobalt_peer SOURCES peers/cobalt.cpp LIBRARIES ${cobalt})
+  target_link_libraries(solo-bench PRIVATE ${runtime})
   target_compile_definitions(bench_cobalt_peer PRIVATE SOLO_BENCH_COBALT)
   target_include_directories(bench_cobalt_peer SYSTEM PRIVATE ${SOLO_BENCH_COBALT_PREFIX}/include)
 endif()

@@ -1,6 +1,7 @@
 """Runs solo-sync, whose path is the first argument, on real trees."""
 
 import json
+import contextlib
 import os
 import pty
 import resource
@@ -39,11 +40,16 @@ class Case(TreeCase):
         os.truncate(self.src / "huge", 8 << 30)
         create(self.dst, {"huge": b"old"})
         process = self.start([PROGRAM, self.src, self.dst], **streams)
-        self.wait_until(lambda: self.bytes_written() > MIB)
+        self.wait_until(lambda: self.bytes_written(process) > MIB)
         return process
 
-    def bytes_written(self):
-        return sum(path.stat().st_size for path in self.dst.iterdir())
+    def bytes_written(self, process):
+        """The size of the file that it is writing, which may have no name."""
+        with contextlib.suppress(FileNotFoundError):
+            for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+                if descriptor.readlink().parent == self.dst.resolve():
+                    return descriptor.stat().st_size
+        return 0
 
 
 class Copying(Case):
@@ -254,9 +260,9 @@ class Interrupting(Case):
                 screen += os.read(keyboard, 4096)
 
         press(b"p", b"PAUSED")
-        paused_at = self.bytes_written()
+        paused_at = self.bytes_written(process)
         press(b"p", b"p pauses")
-        self.wait_until(lambda: self.bytes_written() > paused_at + 16 * MIB)
+        self.wait_until(lambda: self.bytes_written(process) > paused_at + 16 * MIB)
         press(b"p", b"PAUSED")
         press(b"\x03", b"1 cancelled")
         self.assertEqual(process.wait(PATIENCE), -signal.SIGINT)

@@ -13,6 +13,7 @@
 namespace solo_sync {
 namespace {
 
+constexpr const char* descriptors = "/proc/self/fd/";
 constexpr const char* cannot_read = "cannot read";
 constexpr const char* cannot_write = "cannot write";
 constexpr const char* not_copyable = "not a regular file, directory or link";
@@ -43,8 +44,7 @@ bool EntryCopy::advance() {
   for (const auto end = copied_ + slice_size; copied_ < end;) {
     const std::size_t count = copy_some();
     if (count == 0) {
-      checked(::close(output_.release()), cannot_write);  // NFS reports a full disk only now.
-      commit();
+      close_output();
       return false;
     }
     copied_ += count;
@@ -91,11 +91,41 @@ void EntryCopy::open_file() {
   if (!S_ISREG(status.st_mode)) throw std::runtime_error(not_copyable);
   size_ = static_cast<std::uint64_t>(status.st_size);
 
+  create_output(status.st_mode & ACCESSPERMS);
+}
+
+/// A file with no name saves a rename, and vanishes even if the program is killed.
+void EntryCopy::create_output(mode_t mode) {
+  static const bool can_link_descriptors = ::access(descriptors, X_OK) == 0;
+  const int directory = directory_->destination.get();
+  const int nameless =
+      can_link_descriptors ? ::openat(directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, mode) : -1;
+  if (nameless >= 0) {
+    output_ = {nameless, cannot_write};
+    return;
+  }
+  // Not every file system has them.
   std::string temporary = new_temporary_name();
-  output_ = {::openat(directory_->destination.get(), temporary.c_str(),
-                      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status.st_mode & ACCESSPERMS),
+  output_ = {::openat(directory, temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode),
              cannot_write};
   temporary_name_ = std::move(temporary);
+}
+
+void EntryCopy::close_output() {
+  const auto link_as = [this](const std::string& name) {
+    const std::string from = descriptors + std::to_string(output_.get());
+    return ::linkat(AT_FDCWD, from.c_str(), directory_->destination.get(), name.c_str(),
+                    AT_SYMLINK_FOLLOW);
+  };
+  // Only a rename can replace what has the name already.
+  if (temporary_name_.empty() && link_as(name_) != 0) {
+    std::string temporary = new_temporary_name();
+    checked(link_as(temporary), cannot_write);
+    temporary_name_ = std::move(temporary);
+  }
+  checked(::close(output_.release()), cannot_write);  // NFS reports a full disk only now.
+  input_ = {};
+  if (!temporary_name_.empty()) commit();
 }
 
 /// Returns the number of bytes copied, which is zero at the end of the file.
@@ -120,7 +150,6 @@ void EntryCopy::commit() {
   const int directory = directory_->destination.get();
   checked(::renameat(directory, temporary_name_.c_str(), directory, name_.c_str()), cannot_write);
   temporary_name_.clear();
-  input_ = {};
 }
 
 }  // namespace solo_sync

@@ -12,8 +12,8 @@ namespace solo_sync {
 
 /// Copies one entry, a slice at a time.
 ///
-/// A file or link is built under a temporary name and renamed once it is whole. So its own name
-/// never shows a part of it, and what had that name is replaced, not written through.
+/// A file or link is built with no name or a temporary one, and is named once it is whole. So its
+/// own name never shows a part of it, and what had that name is replaced, not written through.
 class EntryCopy {
  public:
   static constexpr std::uint64_t slice_size = 8 << 20;
@@ -37,6 +37,8 @@ class EntryCopy {
   void locate();
   void copy_link();
   void open_file();
+  void create_output(mode_t mode);
+  void close_output();
   std::size_t copy_some();
   void commit();
 
