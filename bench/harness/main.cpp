@@ -46,7 +46,7 @@ int positive_number(const char* text) {
 /// Every sample starts from the same clean heap. In a shared one, the blocks that one side leaves
 /// scattered can double the time of the next.
 template <class Result>
-Result in_new_process(const std::function<Result()>& sample) {
+Result in_new_process(const std::string& name, const std::function<Result()>& sample) {
   void* shared =
       mmap(nullptr, sizeof(Result), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   require(shared != MAP_FAILED, "there is memory to share with a new process");
@@ -56,10 +56,16 @@ Result in_new_process(const std::function<Result()>& sample) {
     _exit(0);
   }
   int status = 0;
-  require(child > 0 && waitpid(child, &status, 0) == child && status == 0, "each sample succeeds");
+  require(child > 0 && waitpid(child, &status, 0) == child && status == 0,
+          ("the sample of " + name + " succeeds").c_str());
   const Result result = *static_cast<Result*>(shared);
   munmap(shared, sizeof(Result));
   return result;
+}
+
+template <class Cell>
+std::string name_of(const Cell& cell) {
+  return cell.row.name + '/' + cell.side;
 }
 
 Meter measure(const TimedCell& cell, Meter::Mode mode) {
@@ -69,21 +75,21 @@ Meter measure(const TimedCell& cell, Meter::Mode mode) {
 }
 
 void take_time(TimedCell& cell, benchmark::State& state) {
-  const auto seconds =
-      in_new_process<double>([&] { return measure(cell, Meter::Mode::time).seconds(); });
+  const auto seconds = in_new_process<double>(
+      name_of(cell), [&] { return measure(cell, Meter::Mode::time).seconds(); });
   cell.best_seconds = std::min(seconds, cell.best_seconds.value_or(seconds));
   state.SetIterationTime(seconds);
 }
 
 void count_heap(TimedCell& cell, benchmark::State& state) {
-  cell.heap_use =
-      in_new_process<HeapUse>([&] { return measure(cell, Meter::Mode::heap).heap_use(); });
+  cell.heap_use = in_new_process<HeapUse>(
+      name_of(cell), [&] { return measure(cell, Meter::Mode::heap).heap_use(); });
   state.counters["allocations"] = cell.heap_use->calls;
   state.counters["bytes"] = cell.heap_use->bytes;
 }
 
 void weigh(WeighedCell& cell, benchmark::State& state) {
-  cell.bytes = in_new_process<double>([&] {
+  cell.bytes = in_new_process<double>(name_of(cell), [&] {
     Scale scale;
     cell.workload(scale);
     return scale.bytes_each();
@@ -93,7 +99,7 @@ void weigh(WeighedCell& cell, benchmark::State& state) {
 
 template <class Cell>
 void schedule(Cell& cell, const char* kind, void (*sample)(Cell&, benchmark::State&)) {
-  const std::string name = cell.row.name + '/' + cell.side + '/' + kind;
+  const std::string name = name_of(cell) + '/' + kind;
   const auto run = [&cell, sample](benchmark::State& state) {
     while (state.KeepRunning()) sample(cell, state);
   };

@@ -249,6 +249,41 @@ TEST(Asio, D_10_on_a_thread_pool_the_loop_belongs_to_its_strand_from_the_start) 
   pool.join();
 }
 
+/// An executor that lets the test hold up a thread that is posting to it.
+struct SlowExecutor {
+  template <class F>
+  void execute(F handler) const {
+    (*before_posting)();
+    asio::post(*io, std::move(handler));
+  }
+  asio::execution_context& query(asio::execution::context_t /*property*/) const { return *io; }
+  static constexpr auto query(asio::execution::blocking_t /*property*/) {
+    return asio::execution::blocking_t::never;
+  }
+  bool operator==(const SlowExecutor&) const noexcept = default;
+
+  asio::io_context* io;
+  std::function<void()>* before_posting;
+};
+
+TEST_F(AsioTest, run_finds_the_loops_work_while_another_thread_is_still_waking_it) {
+  std::function<void()> before_posting = [] {};
+  loop.emplace(SlowExecutor{&io, &before_posting});
+  solo::KeepAlive alive(*loop);
+  run();
+
+  std::promise<void> is_waking;
+  before_posting = [&] {
+    is_waking.set_value();
+    std::this_thread::sleep_for(50ms);
+  };
+  const std::jthread waker([&] { alive.reset(); });
+  is_waking.get_future().wait();
+  loop->post(log.note("ran"));
+  run();
+  EXPECT_EQ(log.take(), "ran");
+}
+
 asio::awaitable<support::Tracked> nap(support::Log& log, solo::Duration span) {
   const support::Tracked local(log, "nap");
   asio::steady_timer timer(co_await asio::this_coro::executor, span);

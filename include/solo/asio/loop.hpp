@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <thread>
 
@@ -52,6 +53,8 @@ class AsioLoop final : public Loop, asio_detail::Tenant {
   friend struct detail::Access;
 
   void wake() noexcept override {
+    // Whoever finds the flag set must find the handler posted too, or `run` could return early.
+    const std::lock_guard lock(posting_);
     if (is_posted_.exchange(true)) return;
     asio_detail::net::post(core_->executor, [this, strand = core_] {
       if (strand->is_loop_gone) return;
@@ -118,6 +121,7 @@ class AsioLoop final : public Loop, asio_detail::Tenant {
   /// None before the first turn, and no thread's id if the loop belongs to its strand alone.
   std::optional<std::thread::id> runner_;
   std::atomic<std::thread::id> maker_ = std::this_thread::get_id();
+  std::mutex posting_;
   std::atomic<bool> is_posted_ = false;
 };
 
