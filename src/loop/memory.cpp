@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <mutex>
 #include <utility>
 
@@ -36,6 +37,12 @@ constexpr std::size_t slab_size = slab_alignment - 16;
 
 /// It stands at the start of its memory, where any of its blocks can find it.
 struct alignas(64) Slab : StackLink<Slab> {
+  /// Aligned `new` may round the size up, which leaves a slab's worth of gap after each.
+  static Slab* make() {
+    void* memory = nullptr;
+    if (::posix_memalign(&memory, slab_alignment, slab_size) != 0) throw std::bad_alloc();
+    return ::new (memory) Slab;
+  }
   static Slab& of(void* block) noexcept {
     return *std::bit_cast<Slab*>(std::bit_cast<std::uintptr_t>(block) & ~(slab_alignment - 1));
   }
@@ -92,7 +99,7 @@ void give_back(std::size_t index, FreeList& list, std::size_t count) noexcept {
     block->next = std::exchange(slab.returned, block);
     if (--slab.blocks_out == 0) {
       slab.unstack();
-      ::operator delete(&slab, std::align_val_t{slab_alignment});
+      std::free(&slab);
     } else if (!slab.is_stacked()) {
       depot.slabs.push(slab);
     }
@@ -130,7 +137,7 @@ void* refill_and_allocate(std::size_t index) {
   std::unique_lock lock(depot.mutex);
   if (depot.slabs.empty()) {
     lock.unlock();
-    Slab* const fresh = ::new (::operator new(slab_size, std::align_val_t{slab_alignment})) Slab;
+    Slab* const fresh = Slab::make();
     lock.lock();
     depot.slabs.push(*fresh);
   }

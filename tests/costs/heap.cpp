@@ -3,27 +3,26 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <new>
 #include <utility>
 
 #include "solo/loop/detail/memory.hpp"
 
+extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
+
 namespace heap {
 namespace {
 
 constexpr int unlimited = -1;
 int requests_left = unlimited;
-std::size_t live = 0;
 
 void* try_allocate(std::size_t size, std::align_val_t alignment = {}) noexcept {
   if (requests_left == 0) return nullptr;
   if (requests_left > 0) --requests_left;
-  void* block = nullptr;
   const std::size_t step = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
-  if (posix_memalign(&block, step, size) != 0) return nullptr;
-  live += malloc_usable_size(block);
-  return block;
+  return memalign(step, size);
 }
 
 void* allocate(std::size_t size, std::align_val_t alignment = {}) {
@@ -31,14 +30,15 @@ void* allocate(std::size_t size, std::align_val_t alignment = {}) {
   return block != nullptr ? block : throw std::bad_alloc();
 }
 
-void release(void* block) noexcept {
-  live -= malloc_usable_size(block);
-  std::free(block);
-}
-
 }  // namespace
 
-std::size_t live_bytes() { return live; }
+std::size_t live_bytes() {
+  if (&__sanitizer_get_current_allocated_bytes != nullptr) {
+    return __sanitizer_get_current_allocated_bytes();
+  }
+  const auto info = mallinfo2();
+  return info.uordblks + info.hblkhd;
+}
 
 struct Shortage::Hoarded {
   Hoarded* next;
@@ -68,6 +68,12 @@ Shortage::~Shortage() {
 
 }  // namespace heap
 
+// Where solo's slabs come from.
+extern "C" int posix_memalign(void** block, std::size_t step, std::size_t size) noexcept {
+  *block = heap::try_allocate(size, std::align_val_t{step});
+  return *block != nullptr ? 0 : ENOMEM;
+}
+
 // The address sanitizer replaces every form, so none of these can be left to forward to another.
 using std::align_val_t;
 using std::size_t;
@@ -76,9 +82,9 @@ void* operator new(size_t size, align_val_t step) { return heap::allocate(size, 
 void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
   return heap::try_allocate(size);
 }
-void operator delete(void* block) noexcept { heap::release(block); }
-void operator delete(void* block, size_t /*size*/) noexcept { heap::release(block); }
-void operator delete(void* block, align_val_t /*step*/) noexcept { heap::release(block); }
+void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, size_t /*size*/) noexcept { std::free(block); }
+void operator delete(void* block, align_val_t /*step*/) noexcept { std::free(block); }
 void operator delete(void* block, size_t /*size*/, align_val_t /*step*/) noexcept {
-  heap::release(block);
+  std::free(block);
 }

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// Watches and limits the global operator new. For one thread.
+// Watches and limits the heap. For one thread.
 namespace heap {
 
 /// The bytes that are allocated now.
