@@ -302,9 +302,15 @@ Task<> drive_released_run(JobCore& parent, ChildValue& value) {
   const bool began_late = fiber.stopping;
   value.child->is_promised = false;
   std::exception_ptr error = co_await ChildEndWait::Request{value.child.get()};
-  if (!error && !value.is_filled) {
-    Registration& release = value.entry();
-    if (!release.is_stacked() || release.is_due) {
+  Registration& release = value.entry();
+  const bool is_pending = release.is_stacked() && !release.is_due;
+  if (error && is_pending) {
+    // Nothing will be delivered, and a long-lived parent must not gather such entries.
+    const auto owned = Ref<Registration>::adopt(&release);
+    release.unstack();
+    if (value.is_filled) co_await Settled(release_now(parent, fiber, release, nullptr));
+  } else if (!error && !value.is_filled) {
+    if (!is_pending) {
       throw StateError("the value of " + value.child->name() + " has been released");
     }
     value.fill();

@@ -11,7 +11,9 @@ namespace solo::detail {
 namespace {
 
 [[gnu::noinline]] void push_value(JobCore& parent, ChildValue& value) {
+  Extras& childs = value.child->need_extras();
   parent.push_cleanup(Ref<Registration>(value.entry()), "run");
+  childs.receiver = &value;
 }
 
 [[gnu::noinline]] void bequeath(const Extras& parent, JobCore& child) {

@@ -5,6 +5,7 @@
 #include "job/extras.hpp"
 #include "job/side_fiber.hpp"
 #include "job/support.hpp"
+#include "solo/job/run.hpp"
 
 namespace solo::detail {
 namespace {
@@ -117,6 +118,16 @@ void JobCore::settle_value() noexcept {
   extras->kept.push(*Ref<Registration>(entry).leak());
 }
 
+void JobCore::give_up_value() noexcept {
+  try {
+    if (has_extras() && extras->receiver != nullptr)
+      std::exchange(extras->receiver, nullptr)->salvage();
+  } catch (...) {
+    report_stray(std::current_exception());
+  }
+  drop_value();
+}
+
 void JobCore::drop_discards() noexcept {
   while (Registration* entry = extras->skipped.pop()) {
     trace(*loop, [&] {
@@ -146,13 +157,14 @@ bool JobCore::run_cleanup() noexcept {
     if (extras->late_releases != 0) return false;
     if (extras->cleanups.empty() && !outcome.is_done()) extras->skipped.pour_into(extras->cleanups);
     // The result's destructor is the last of the user's code that could add a cleanup.
-    if (extras->cleanups.empty() && outcome.is_cancelled()) drop_value();
+    if (extras->cleanups.empty() && outcome.is_cancelled()) give_up_value();
     Registration* const entry = extras->cleanups.pop();
     if (entry == nullptr) return true;
     if (entry->is_discard && outcome.is_done()) {
       extras->skipped.push(*entry);
       continue;
     }
+    if (entry->is_discard) extras->receiver = nullptr;
     entry->is_due = true;
     extras->running_cleanup = Ref<Registration>::adopt(entry);
     if (entry->object != nullptr && extras->values) extras->values->by_address.erase(entry->object);

@@ -9,6 +9,8 @@
 
 namespace solo::detail {
 
+class ChildValue;
+
 class Deadline final : public Timer {
  public:
   explicit Deadline(JobCore& job) noexcept : job_(job) {}
@@ -75,6 +77,8 @@ struct Extras : StackLink<Extras>, Pooled, Pinned {
   Stack<Registration> kept;
   Ref<Registration> running_cleanup;
   std::unique_ptr<OwnedValues> values;
+  /// The parent's release of this job's value, unless a discard of this job's has run.
+  ChildValue* receiver = nullptr;
 
   /// Work beside the job: all of it, that which may use its frames, and the late releases that
   /// its cleanup waits for.

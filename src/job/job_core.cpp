@@ -238,7 +238,7 @@ bool JobCore::finish_for(const Fiber& waiter) noexcept {
 
 void JobCore::fix_outcome() noexcept {
   if (outcome.is_cancelled()) {
-    drop_value();
+    give_up_value();
     if (parent != nullptr && !parent->outcome.is_cancelled() && parent->phase == Phase::body) {
       outcome.cancelled_ = as_outcome_of(outcome.cancelled_, *this);
     }

@@ -66,6 +66,26 @@ TEST_F(Field, F_9_a_resource_is_delivered_or_closed_at_whichever_turn_the_parent
   expect(opens == 24 && closes >= 4 && delivered >= 4);
 }
 
+TEST_F(Field, F_9_a_value_that_a_cancellation_overtakes_is_closed_once_by_child_or_parent) {
+  for (const bool has_own_discard : {false, true}) {
+    for (const bool stops_parent : {false, true}) {
+      const auto open = job({}, [&](Ctx ctx) {
+        if (has_own_discard) ctx.on_discard([&] { log("child closed 7"); });
+        ctx.on_dispose([]() -> Task<> { co_await sleep(2ms); });
+        return 7;
+      });
+      const auto close = [&](int device) { log("parent closed " + std::to_string(device)); };
+      const auto parent = add({}, [&](Ctx ctx) -> Task<> {
+        co_await ctx.run(open, discard(close));
+        log("delivered");
+      });
+      loop.advance(1ms);
+      stops_parent ? parent.cancel() : open.cancel();
+      expect_run(has_own_discard ? "child closed 7" : "parent closed 7");
+    }
+  }
+}
+
 TEST_F(Field, F_10_every_error_that_nobody_awaits_is_answered_for_once) {
   loop.on_unanswered([&](const AnyJob& from, const Failed& failure) {
     const int* number = failure.get_if<int>();

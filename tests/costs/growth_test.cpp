@@ -63,6 +63,20 @@ TEST_F(Memory, F_12_a_long_lived_parent_keeps_nothing_of_its_finished_children) 
   expect(parent.is_running() && c->pending()->children == 0);
 }
 
+TEST_F(Memory, F_12_a_long_lived_parent_keeps_no_release_for_children_that_gave_nothing) {
+  const auto parent = add({}, lends(1000h));
+  expect_after(0ms, "");
+  const Body waits = [](Ctx) -> Task<> { co_await yield(); };
+  expect_flat([&](int /*count*/) {
+    const SoloJob<> child = kept->child(waits);
+    const auto future = kept->run(child, dispose([] {}));
+    child.cancel();
+    const auto awaiting = spawn(loop, [&](JobContext) -> Task<> { co_await future; });
+    while (!awaiting.is_finished()) loop.poll();
+  });
+  expect(parent.is_running());
+}
+
 TEST_F(Memory, F_12_a_controller_keeps_nothing_of_finished_roots_and_their_keys) {
   const Body body = sleeps(0ms);
   expect_flat([&](int count) {

@@ -293,7 +293,25 @@ void Ledger::audit(const CallbackRecord& callback) {
 void Ledger::audit(const LeaseRecord& lease) {
   const JobRecord& job = lease.job;
   if (lease.child != nullptr && !lease.child->handle) return;
-  const bool is_acquired = lease.child != nullptr ? lease.child->is_done() : lease.serial != 0;
+  bool is_acquired = lease.serial != 0;
+  if (const JobRecord* const child = lease.child) {
+    // A value that a cancellation overtook is the parent's to release, unless the child saw to it.
+    const auto keeps_it = [child](const LeaseRecord& own) {
+      return &own.job == child && own.is_returned;
+    };
+    const auto has_discarded = [child](const CallbackRecord& own) {
+      return &own.job == child && own.kind == Kind::discard && own.calls != 0;
+    };
+    const bool is_overtaken = child->is_cancelled() && child->result != 0 &&
+                              std::ranges::none_of(leases, keeps_it) &&
+                              std::ranges::none_of(callbacks, has_discarded);
+    // Whether a release ran as a discard depends on when its value came.
+    const auto may_have_discarded = [child](const LeaseRecord& own) {
+      return &own.job == child && own.is_discard && own.releases != 0;
+    };
+    if (is_overtaken && std::ranges::any_of(leases, may_have_discarded)) return;
+    is_acquired = child->is_done() || is_overtaken;
+  }
   const bool is_kept_if_done = lease.is_returned || (lease.is_discard && lease.value != nullptr);
   if (is_kept_if_done && !job.handle) return;
   const bool is_delivered = lease.is_disowned || (is_kept_if_done && job.is_done());

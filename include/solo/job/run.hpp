@@ -100,6 +100,9 @@ class ChildValue {
   virtual Registration& entry() noexcept = 0;
   /// Takes the value from the child, which has ended `Done`.
   virtual void fill() = 0;
+  /// Takes the value that the child's body has returned, if any, from a child that ends
+  /// `Cancelled`.
+  virtual void salvage() = 0;
 
   Ref<JobCore> child;
   bool is_filled = false;
@@ -122,8 +125,16 @@ class OwnedChildValue final : public OwnedValue<T, F>, public ChildValue {
     if constexpr (!std::is_void_v<T>) this->set(static_cast<TypedJob<T>&>(*child).take_value());
     is_filled = true;
   }
+  void salvage() override {
+    if constexpr (!std::is_void_v<T>) {
+      T* const returned = static_cast<TypedJob<T>&>(*child).returned_value();
+      if (returned != nullptr) this->set(std::move(*returned));
+      is_filled = returned != nullptr;
+    }
+  }
+
   Task<> run(JobCore& job) override {
-    if (!child->is_finished() || !child->outcome.is_done()) return {};
+    if (!is_filled && !(child->is_finished() && child->outcome.is_done())) return {};
     fill();
     return OwnedValue<T, F>::run(job);
   }

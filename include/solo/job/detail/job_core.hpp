@@ -303,6 +303,8 @@ class JobCore : public Fiber, OwnerCount, public StackLink<JobCore>, public Pool
   bool run_cleanup() noexcept;
   void end_cleanup_entry() noexcept;
   void settle_value() noexcept;
+  /// For a cancelled job: passes what its body returned to the parent's release, or drops it.
+  void give_up_value() noexcept;
   void drop_discards() noexcept;
 
   void follow_source() noexcept;
@@ -344,6 +346,13 @@ class TypedJob : public JobCore {
 
   /// The value for one reader, who holds a count: moved if nobody else can ever read it.
   T deliver() { return is_unique() ? std::move(result).value() : result.take(); }
+  /// What the body has returned, if anything, until the outcome is fixed.
+  T* returned_value() noexcept
+    requires(!std::is_void_v<T>)
+  {
+    Done<T>* const done = result.store_.get();
+    return done != nullptr ? std::addressof(done->value) : nullptr;
+  }
   /// The value of a branch at its group's commit.
   T take_value() const { return result.take(); }
 
