@@ -5,7 +5,6 @@
 #include <chrono>
 #include <optional>
 #include <ostream>
-#include <source_location>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -16,7 +15,7 @@
 #include "solo/solo.hpp"
 #include "solo/testing.hpp"
 #include "support/gate.hpp"
-#include "support/log.hpp"
+#include "support/logged_test.hpp"
 #include "support/recorder.hpp"
 #include "support/thrown.hpp"
 #include "support/tracked.hpp"
@@ -27,7 +26,6 @@ using namespace solo;
 using namespace support;
 using namespace std::chrono_literals;
 using solo::sleep;
-using Where = std::source_location;
 
 /// It prints as its number.
 struct Ready {
@@ -48,17 +46,6 @@ inline std::string text(const State& state) {
 }
 inline std::string name(const AnyJob& job) { return job ? to_string(job.key()) : "nobody"; }
 
-inline void expect_text(std::string_view actual, std::string_view expected,
-                        Where where = Where::current()) {
-  if (actual == expected) return;
-  ADD_FAILURE_AT(where.file_name(), static_cast<int>(where.line()))
-      << "expected: " << expected << "\n  actual: " << actual;
-}
-/// An empty `expected` says that the job has not ended.
-inline void expect_outcome(const AnyJob& job, std::string_view expected,
-                           Where where = Where::current()) {
-  expect_text(job.outcome_text(), expected, where);
-}
 /// `EXPECT_TRUE` in less code.
 inline void expect(bool condition, Where where = Where::current()) {
   expect_text(condition ? "true" : "false", "true", where);
@@ -133,7 +120,7 @@ class Hooked final : public Open {
 
 /// A controller `c` in virtual time, and stock parts that write to one log. Uncaught and unanswered
 /// errors go there too, and a test fails if it leaves anything in the log unchecked.
-class ControllerTest : public ::testing::Test {
+class ControllerTest : public LoggedTest<ControllerTest> {
  public:
   ControllerTest() {
     loop.on_uncaught([this](const Failed& failure) { log("uncaught " + failure.message()); });
@@ -142,18 +129,6 @@ class ControllerTest : public ::testing::Test {
   }
   void TearDown() override { expect_run(""); }
 
-  void expect_log(std::string_view expected, Where where = Where::current()) {
-    expect_text(log.take(), expected, where);
-  }
-  /// Runs the loop until it is idle, or for `span`, and checks the log.
-  void expect_run(std::string_view expected, Where where = Where::current()) {
-    loop.run();
-    expect_log(expected, where);
-  }
-  void expect_after(Duration span, std::string_view expected, Where where = Where::current()) {
-    loop.advance(span);
-    expect_log(expected, where);
-  }
   void expect_state(std::string_view expected, Where where = Where::current()) const {
     expect_text(text(*c->current_state()), expected, where);
   }
@@ -351,7 +326,6 @@ class ControllerTest : public ::testing::Test {
     return [key](const AnyJob& candidate) { return candidate.key() == Key(key); };
   }
 
-  Log log;
   Gate gate;
   Recorder recorder{log};
   Hooks hooks;

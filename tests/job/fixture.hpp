@@ -5,7 +5,6 @@
 #include <chrono>
 #include <memory>
 #include <optional>
-#include <source_location>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -14,7 +13,7 @@
 #include "solo/job.hpp"
 #include "solo/testing.hpp"
 #include "support/gate.hpp"
-#include "support/log.hpp"
+#include "support/logged_test.hpp"
 #include "support/recorder.hpp"
 #include "support/thrown.hpp"
 #include "support/tracked.hpp"
@@ -26,42 +25,14 @@ using namespace support;
 using namespace std::chrono_literals;
 using solo::sleep;
 using Ctx = JobContext;
-using Where = std::source_location;
 using Body = Callback<Task<>(Ctx)>;
-
-inline void expect_text(std::string_view actual, std::string_view expected,
-                        Where where = Where::current()) {
-  if (actual == expected) return;
-  ADD_FAILURE_AT(where.file_name(), static_cast<int>(where.line()))
-      << "expected: " << expected << "\n  actual: " << actual;
-}
-
-/// An empty `expected` says that the job has not ended.
-inline void expect_outcome(const AnyJob& job, std::string_view expected,
-                           Where where = Where::current()) {
-  expect_text(job.outcome_text(), expected, where);
-}
 
 /// A loop in virtual time, and stock parts that write to one log. Uncaught errors go there too, and
 /// a test fails if it leaves anything in the log unchecked.
-class JobTest : public ::testing::Test {
+class JobTest : public LoggedTest<JobTest> {
  public:
   JobTest() {
     loop.on_uncaught([this](const Failed& failure) { log("uncaught " + failure.message()); });
-  }
-  void TearDown() override { expect_log(""); }
-
-  void expect_log(std::string_view expected, Where where = Where::current()) {
-    expect_text(log.take(), expected, where);
-  }
-  /// Runs the loop until it is idle, or for `span`, and checks the log.
-  void expect_run(std::string_view expected, Where where = Where::current()) {
-    loop.run();
-    expect_log(expected, where);
-  }
-  void expect_after(Duration span, std::string_view expected, Where where = Where::current()) {
-    loop.advance(span);
-    expect_log(expected, where);
   }
 
   /// Options for a job whose hooks are logged.
@@ -153,7 +124,6 @@ class JobTest : public ::testing::Test {
   };
   Releaser release(Duration span = 0ms) { return {&log, span}; }
 
-  Log log;
   Gate gate;
   std::shared_ptr<Recorder> recorder = std::make_shared<Recorder>(log);
   std::optional<Ctx> kept;

@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <optional>
-#include <source_location>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,7 +11,7 @@
 
 #include "solo/solo.hpp"
 #include "solo/testing.hpp"
-#include "support/log.hpp"
+#include "support/logged_test.hpp"
 #include "support/thrown.hpp"
 #include "support/tracked.hpp"
 
@@ -26,7 +25,6 @@ using Ctx = StateContext<int>;
 using Body = Callback<Task<>(Ctx)>;
 using Options = EnqueueOptions<int>;
 using Gathering = AccumulatorOptions<int>;
-using Where = std::source_location;
 
 /// A controller that hides nothing, with hooks that a test can set.
 class Open : public Controller<int> {
@@ -52,19 +50,6 @@ class Open : public Controller<int> {
   }
 };
 
-inline void expect_text(std::string_view actual, std::string_view expected,
-                        Where where = Where::current()) {
-  if (actual == expected) return;
-  ADD_FAILURE_AT(where.file_name(), static_cast<int>(where.line()))
-      << "expected: " << expected << "\n  actual: " << actual;
-}
-
-/// An empty `expected` says that the job has not ended.
-inline void expect_outcome(const AnyJob& job, std::string_view expected,
-                           Where where = Where::current()) {
-  expect_text(job.outcome_text(), expected, where);
-}
-
 inline void expect_keys(const std::vector<AnyJob>& jobs, std::string_view expected,
                         Where where = Where::current()) {
   std::string keys;
@@ -74,24 +59,12 @@ inline void expect_keys(const std::vector<AnyJob>& jobs, std::string_view expect
 
 /// A controller with the lanes `a` and `b` and the pool `p` of two. Bodies log `NAME@MILLISECONDS`
 /// as they start, and a test fails if it leaves anything in the log unchecked.
-class LanesTest : public ::testing::Test {
+class LanesTest : public LoggedTest<LanesTest> {
  public:
   LanesTest() {
     loop.on_uncaught([this](const Failed& failure) { log("uncaught " + failure.message()); });
   }
-  void TearDown() override { expect_log(""); }
 
-  void expect_log(std::string_view expected, Where where = Where::current()) {
-    expect_text(log.take(), expected, where);
-  }
-  void expect_run(std::string_view expected, Where where = Where::current()) {
-    loop.run();
-    expect_log(expected, where);
-  }
-  void expect_after(Duration span, std::string_view expected, Where where = Where::current()) {
-    loop.advance(span);
-    expect_log(expected, where);
-  }
   void expect_no_timer(Where where = Where::current()) {
     const Duration before = loop.elapsed();
     loop.run();
@@ -143,7 +116,6 @@ class LanesTest : public ::testing::Test {
     });
   }
 
-  Log log;
   solo::testing::TestLoop loop;
   Owned<Open> controller = make<Open>(loop);
   Lane<int> a = controller->lane("a");
