@@ -14,12 +14,6 @@ std::string AnyState::text() const {
 namespace detail {
 namespace {
 
-const JobCore& root_above(const JobCore& job) noexcept {
-  const JobCore* root = &job;
-  while (root->parent != nullptr) root = root->parent;
-  return *root;
-}
-
 /// For the exception being handled.
 [[gnu::noinline]] void keep_or_report(LoopCore& loop, std::exception_ptr& first_error) noexcept {
   if (first_error) return loop.report_uncaught(Failed(std::current_exception()));

@@ -47,7 +47,7 @@ LiveJob::Phase live_phase(const JobCore& job) noexcept {
 }
 
 void note_wait(const Fiber& fiber, LiveJob& live) {
-  if (fiber.state != Fiber::State::suspended || fiber.wait == nullptr) return;
+  if (!is_suspended(fiber)) return;
   live.waiting_at = wait_places(fiber);
   live.is_joined = fiber.shielded;
   live.waiting_for = fiber.wait->is_complete() ? "its next turn" : wait_text(fiber);

@@ -76,6 +76,10 @@ bool is_in_library(std::source_location place) noexcept {
          (!sources.empty() && file.starts_with(sources));
 }
 
+bool is_suspended(const Fiber& fiber) noexcept {
+  return fiber.state == Fiber::State::suspended && fiber.wait != nullptr;
+}
+
 std::string wait_text(const Fiber& fiber) {
   const JobCore* const awaited = fiber.wait->awaited();
   if (awaited == nullptr) return fiber.wait->what();

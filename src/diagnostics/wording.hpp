@@ -26,6 +26,7 @@ std::string place_text(std::source_location place);
 /// Whether the place is in solo's own headers or sources.
 bool is_in_library(std::source_location place) noexcept;
 
+bool is_suspended(const Fiber& fiber) noexcept;
 /// What a suspended fiber waits for, by name if that is a job.
 std::string wait_text(const Fiber& fiber);
 

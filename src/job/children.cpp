@@ -11,9 +11,9 @@ namespace solo::detail {
 namespace {
 
 [[gnu::noinline]] void push_value(JobCore& parent, ChildValue& value) {
-  Extras& childs = value.child->need_extras();
+  Extras& of_child = value.child->need_extras();
   parent.push_cleanup(Ref<Registration>(value.entry()), "run");
-  childs.receiver = &value;
+  of_child.receiver = &value;
 }
 
 [[gnu::noinline]] void bequeath(const Extras& parent, JobCore& child) {

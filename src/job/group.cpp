@@ -133,7 +133,6 @@ void Group::branch_finished(JobCore& branch) noexcept {
       is_race_ && stage_ == Stage::running && finished_ + 1 == branches_.size();
   if (is_winner_left) return post_turn();
   if (finished_ != branches_.size() || stage_ == Stage::starting) return;
-  if (stage_ == Stage::committed) return release();
   post_turn();
 }
 

@@ -143,6 +143,13 @@ JobAnswerer* answerer_in(JobObserver* observer) noexcept;
 /// The text of a cancellation, which never throws.
 std::string text_of(const Cancelled& cancellation);
 
+/// The job itself if it has no parent.
+inline const JobCore& root_above(const JobCore& job) noexcept {
+  const JobCore* root = &job;
+  while (root->parent != nullptr) root = root->parent;
+  return *root;
+}
+
 /// Visits `top` and its descendants, parents first, but skips those below a job for which `visit`
 /// returns false. The visitor runs no user code.
 template <class F>

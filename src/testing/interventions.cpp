@@ -46,9 +46,7 @@ void Trial::intervene() {
 }
 
 Trial::Root* Trial::find_root(const JobCore& job) noexcept {
-  const JobCore* top = &job;
-  while (top->parent != nullptr) top = top->parent;
-  const auto found = std::ranges::find(roots_, top, &Root::job);
+  const auto found = std::ranges::find(roots_, &root_above(job), &Root::job);
   return found != roots_.end() ? &*found : nullptr;
 }
 
@@ -155,10 +153,7 @@ void Trial::offer_races() {
   for (std::size_t index = 0; index < actions_.size();) {
     Action& action = actions_[index++];
     if (!action.perform || choose(Move::Kind::race, action) == 0) continue;
-    tell([&] {
-      return "\"" + action.mark.what + "\" (" + place_text(action.mark.where) + ") comes early" +
-             situation();
-    });
+    tell([&] { return action.mark.text() + " comes early" + situation(); });
     perform(action);
     // Any other may follow it at once.
     index = 0;
@@ -171,9 +166,8 @@ void Trial::perform(Action& action) {
   try {
     once();
   } catch (...) {
-    const Mark& mark = actions_[index].mark;
-    fail(Fault::exception, "\"" + mark.what + "\" (" + place_text(mark.where) +
-                               ") throws: " + Failed(std::current_exception()).message());
+    fail(Fault::exception,
+         actions_[index].mark.text() + " throws: " + Failed(std::current_exception()).message());
   }
 }
 

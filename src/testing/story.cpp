@@ -16,10 +16,6 @@ constexpr std::size_t max_context_lines = 4;
 constexpr std::size_t max_roots_told = 3;
 constexpr std::size_t story_margin = 15;
 
-bool is_suspended(const Fiber& fiber) noexcept {
-  return fiber.state == Fiber::State::suspended && fiber.wait != nullptr;
-}
-
 std::string story_line(std::string_view mark, const std::string& time, std::string_view text) {
   std::string line = "  " + std::string(mark);
   line.append(story_margin - std::min(story_margin, line.size() + time.size() + 2), ' ');

@@ -44,10 +44,12 @@ std::string breach_of(const Trial::Mark& invariant, F holds) {
   } catch (...) {
     how = "throws: " + Failed(std::current_exception()).message();
   }
-  return "The invariant \"" + invariant.what + "\" (" + place_text(invariant.where) + ") " + how;
+  return "The invariant " + invariant.text() + " " + how;
 }
 
 }  // namespace
+
+std::string Trial::Mark::text() const { return "\"" + what + "\" (" + place_text(where) + ")"; }
 
 std::optional<Mishap> Trial::make(const Scenario& scenario, const testing::ExploreOptions& options,
                                   Chooser& chooser, Story* story) {
@@ -86,9 +88,8 @@ void Trial::play(const Scenario& scenario) noexcept {
   state_invariants_.clear();
   for (const Action& action : actions_) {
     if (!action.perform) continue;
-    fail(Fault::never_ends, "The scenario returns before \"" + action.mark.what + "\" (" +
-                                place_text(action.mark.where) +
-                                ") has happened: end it with loop.run()");
+    fail(Fault::never_ends, "The scenario returns before " + action.mark.text() +
+                                " has happened: end it with loop.run()");
   }
 }
 

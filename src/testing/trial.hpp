@@ -42,6 +42,9 @@ class Trial final : public testing::TestLoop, Probe, public Conductor {
 
   // The scenario's marks.
   struct Mark {
+    /// `"WHAT" (FILE:LINE)`.
+    std::string text() const;
+
     std::string what;
     std::source_location where;
   };
