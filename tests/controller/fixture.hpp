@@ -247,16 +247,7 @@ class ControllerTest : public LoggedTest<ControllerTest> {
         [this, span](Ctx ctx) -> Task<> { co_await ctx.uncancellable(step(span, "section over")); };
   }
 
-  static Task<> value_of(Job<> awaited) { co_await awaited; }
   static Task<> end_of(Completion completion) { co_await completion; }
-  static Task<> fail(Duration after, const char* message = "boom") {
-    co_await sleep(after);
-    throw Boom(message);
-  }
-  Task<> step(Duration after, const char* event) {
-    co_await sleep(after);
-    log(event);
-  }
   /// Logs what the task throws, or `got it`.
   Task<> attempt(Task<> task) {
     try {

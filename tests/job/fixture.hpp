@@ -83,15 +83,6 @@ class JobTest : public LoggedTest<JobTest> {
     };
   }
 
-  static Task<> value_of(Job<> job) { co_await job; }
-  static Task<> fail(Duration after, const char* message = "boom") {
-    co_await sleep(after);
-    throw Boom(message);
-  }
-  Task<> step(Duration after, const char* event) {
-    co_await sleep(after);
-    log(event);
-  }
   Task<Tracked> acquire(Duration after, const char* name) {
     co_await sleep(after);
     co_return Tracked(log, name);

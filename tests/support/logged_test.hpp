@@ -7,6 +7,7 @@
 
 #include "solo/testing.hpp"
 #include "support/log.hpp"
+#include "support/thrown.hpp"
 
 namespace support {
 
@@ -44,6 +45,16 @@ class LoggedTest : public ::testing::Test {
                     Where where = Where::current()) {
     static_cast<Fixture*>(this)->loop.advance(span);
     expect_log(expected, where);
+  }
+
+  static solo::Task<> value_of(solo::Job<> job) { co_await job; }
+  static solo::Task<> fail(solo::Duration after, const char* message = "boom") {
+    co_await solo::sleep(after);
+    throw Boom(message);
+  }
+  solo::Task<> step(solo::Duration after, const char* event) {
+    co_await solo::sleep(after);
+    log(event);
   }
 
   Log log;
