@@ -194,8 +194,8 @@ bool ControllerCore::is_any_lane_pinned() noexcept {
 }
 
 void ControllerCore::abandon() noexcept {
-  if (loop().is_own_thread()) return let_go();
-  loop().send(pump_);
+  if (!loop().is_own_thread()) return Ref<LoopCore>(loop())->send(pump_);
+  loop().is_shut_down() ? loop().wind_up(pump_) : let_go();
 }
 
 void ControllerCore::let_go() noexcept {

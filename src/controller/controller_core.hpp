@@ -121,7 +121,7 @@ class ControllerCore final : public LaneCore {
     explicit Pump(ControllerCore& owner) noexcept : controller(owner) {}
     void run() noexcept override { controller.take_turn(); }
     void deliver() noexcept override { controller.let_go(); }
-    void discard() noexcept override { controller.let_go(); }
+    void discard() noexcept override { controller.loop().wind_up(*this); }
     ControllerCore& controller;
   };
 

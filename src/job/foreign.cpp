@@ -23,7 +23,7 @@ Orphanage& orphanage() {
 
 bool Relay::await_arrival(Wait& wait) noexcept {
   if (stage_.load(std::memory_order_acquire) == Stage::arrived) return false;
-  loop_ = wait.loop().share();
+  loop_ = Ref<LoopCore>(wait.loop());
   wait_ = &wait;
   Stage expected = Stage::starting;
   if (!stage_.compare_exchange_strong(expected, Stage::awaited)) return false;
@@ -34,7 +34,7 @@ bool Relay::await_arrival(Wait& wait) noexcept {
 void Relay::arrive() noexcept {
   switch (stage_.exchange(Stage::arrived)) {
     case Stage::awaited: {
-      const std::shared_ptr<LoopCore> loop = loop_;
+      const Ref<LoopCore> loop = loop_;
       return loop->is_own_thread() ? deliver() : loop->send(*this);
     }
     case Stage::orphaned: {

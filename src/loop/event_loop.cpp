@@ -1,8 +1,9 @@
 #include "solo/loop/event_loop.hpp"
 
-#include <algorithm>
 #include <condition_variable>
 #include <mutex>
+
+#include "loop/blocking.hpp"
 
 namespace solo {
 
@@ -50,11 +51,9 @@ void EventLoop::wake() noexcept {
 
 bool EventLoop::wait_for_work(const Backlog& backlog) {
   if (!backlog.deadline && !backlog.expecting) return false;
-  // Far deadlines are approached a day at a time, since the system's waits overflow on them.
-  const TimePoint until =
-      std::min(backlog.deadline.value_or(TimePoint::max()), Clock::now() + std::chrono::hours(24));
   std::unique_lock lock(alarm_->mutex);
-  alarm_->condition.wait_until(lock, until, [this] { return alarm_->rung; });
+  detail::block_until(alarm_->condition, lock, backlog.deadline.value_or(TimePoint::max()),
+                      [this] { return alarm_->rung; });
   alarm_->rung = false;
   return true;
 }

@@ -30,8 +30,7 @@ void print_uncaught(const Failed& failure) noexcept {
 }
 
 Ref<LoopCore> LoopCore::make(Loop* host) {
-  auto core = std::make_shared<LoopCore>();
-  core->self_ = core;
+  auto core = make_ref<LoopCore>();
   core->host_ = host;
   if (host == nullptr) {
     core->shut_down_ = core->signalled_ = true;
@@ -39,10 +38,8 @@ Ref<LoopCore> LoopCore::make(Loop* host) {
     core->inbox_ = &closed_mark;
     core->bind_to_thread(false);
   }
-  return Ref<LoopCore>::adopt(core.get());
+  return core;
 }
-
-void LoopCore::let_go() noexcept { const auto last = std::move(self_); }
 
 TimePoint LoopCore::now() const noexcept { return host_ != nullptr ? host_->now() : Clock::now(); }
 
@@ -175,11 +172,12 @@ void LoopCore::bind_to_thread(bool bound) noexcept {
 
 bool LoopCore::host_runs_here() const noexcept {
   const std::lock_guard lock(host_mutex_);
-  return host_ != nullptr && host_->runs_here();
+  return host_ != nullptr ? host_->runs_here() : executor_ == &this_thread;
 }
 
 [[gnu::noinline]] void LoopCore::require_host_thread() const {
   const std::lock_guard lock(host_mutex_);
+  if (executor_ == &this_thread) return;
   if (host_ == nullptr ? owner_.load() == nullptr : host_->runs_here()) return;
   throw WrongThread(
       "solo was called from a thread or strand other than its loop's: "
@@ -215,6 +213,7 @@ void LoopCore::shut_down() noexcept {
   {
     const std::lock_guard lock(host_mutex_);
     host_ = nullptr;
+    executor_ = &this_thread;
   }
   const auto discard_unread = [this] {
     while (unread_ != nullptr) std::exchange(unread_, unread_->next_)->discard();
@@ -230,6 +229,31 @@ void LoopCore::shut_down() noexcept {
   }
   review_watchers();
   bind_to_thread(was_bound);
+  end_winding_up();
+}
+
+void LoopCore::wind_up(Message& message) noexcept {
+  const Ref<LoopCore> self(this);
+  std::unique_lock lock(host_mutex_);
+  if (executor_ != nullptr && executor_ != &this_thread) {
+    message.next_ = std::exchange(for_executor_, &message);
+    return;
+  }
+  const bool is_nested = std::exchange(executor_, &this_thread) != nullptr || host_ != nullptr;
+  lock.unlock();
+  message.deliver();
+  if (!is_nested) end_winding_up();
+}
+
+void LoopCore::end_winding_up() noexcept {
+  std::unique_lock lock(host_mutex_);
+  while (for_executor_ != nullptr) {
+    Message* const message = std::exchange(for_executor_, for_executor_->next_);
+    lock.unlock();
+    message->deliver();
+    lock.lock();
+  }
+  executor_ = nullptr;
 }
 
 void LoopCore::report_uncaught(const Failed& failure) const noexcept {

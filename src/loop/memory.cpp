@@ -13,6 +13,10 @@
 #include "solo/loop/detail/list.hpp"
 #include "solo/loop/detail/ref.hpp"
 
+#if __has_include(<pthread.h>)
+#include <pthread.h>
+#endif
+
 #ifdef __ELF__
 // Weak, so that a sanitized program is recognised even if this library was built without.
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
@@ -106,9 +110,24 @@ void give_back(std::size_t index, FreeList& list, std::size_t count) noexcept {
   }
 }
 
+/// A child must not inherit a mutex from a thread that it does not have.
+void hold_depots_across_forks() noexcept {
+#if __has_include(<pthread.h>)
+  constexpr auto lock = [] {
+    for (Depot& depot : depots.of_size) depot.mutex.lock();
+  };
+  constexpr auto unlock = [] {
+    for (Depot& depot : depots.of_size) depot.mutex.unlock();
+  };
+  ::pthread_atfork(lock, unlock, unlock);
+#endif
+}
+
 /// Gives the lists their room, and empties them for good when the thread ends.
 struct ListKeeper : Pinned {
   ListKeeper() noexcept {
+    static std::once_flag once;
+    std::call_once(once, hold_depots_across_forks);
     lists = Lists::open;
     for (std::size_t index = 0; index < block_sizes; ++index) {
       free_lists[index].room = spare_bytes / size_at(index);

@@ -8,7 +8,7 @@ namespace detail {
 void Anchor::moor() noexcept { loop_->is_shut_down() ? let_go() : loop_->add(*this); }
 
 void Anchor::destroy() const noexcept {
-  const std::shared_ptr<LoopCore> loop = loop_;
+  const Ref<LoopCore> loop = loop_;
   loop->send(const_cast<Anchor&>(*this));
 }
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "thread/blocking.hpp"
+#include "loop/blocking.hpp"
 
 namespace solo::detail {
 
@@ -26,26 +26,28 @@ bool Beacon::unwatch(Watcher& watcher) noexcept {
   return true;
 }
 
-bool Beacon::block_until(TimePoint deadline) {
+bool Beacon::block(const LoopCore* lighter, TimePoint deadline) {
   struct Sleeper final : Watcher, detail::Pinned {
     ~Sleeper() { unlink_if_linked(); }
     void on_lit() noexcept override { condition.notify_one(); }
-    std::condition_variable_any condition;
+    std::condition_variable condition;
   };
   if (is_lit()) return true;
   std::unique_lock lock(mutex_);
   Sleeper sleeper;
   flags_.fetch_or(watched, std::memory_order_acq_rel);
   watchers_.push_back(sleeper);
-  return detail::block_until(sleeper.condition, lock, deadline, [this] { return is_lit(); });
+  const auto is_over = [this] { return is_lit(); };
+  return lighter != nullptr ? block_on(*lighter, sleeper.condition, lock, deadline, is_over)
+                            : block_until(sleeper.condition, lock, deadline, is_over);
 }
 
 /// Takes the news to the loop. It outlives a wait that is cut short by the loop's destruction.
 class BeaconWait::Courier final : public Watcher, Message, public Pooled {
  public:
-  explicit Courier(BeaconWait& owner) noexcept : wait_(owner), loop_(owner.loop().share()) {}
+  explicit Courier(BeaconWait& owner) noexcept : wait_(owner), loop_(owner.loop()) {}
 
-  void on_lit() noexcept override { std::shared_ptr(loop_)->send(*this); }
+  void on_lit() noexcept override { Ref(loop_)->send(*this); }
 
  private:
   void deliver() noexcept override {
@@ -56,7 +58,7 @@ class BeaconWait::Courier final : public Watcher, Message, public Pooled {
   void discard() noexcept override { delete this; }
 
   BeaconWait& wait_;
-  std::shared_ptr<LoopCore> loop_;
+  Ref<LoopCore> loop_;
 };
 
 bool BeaconWait::start() {

@@ -1,11 +1,21 @@
 #pragma once
 
+#include <cstddef>
+
 #include "solo/loop/callback.hpp"
 
 namespace solo::detail {
 
-/// Calls `work` on one of the process's few threads for blocking work. Throws if there is none and
-/// none can be started.
+/// The most workers that the default pool has, blocked ones included.
+inline constexpr std::size_t most_pool_workers = 512;
+
+/// Calls `work` on one of the process's threads for blocking work. Throws if there is none and none
+/// can be started. If all `most_pool_workers` stay blocked for seconds on end, it drops the work,
+/// which may be what they are waiting for.
 void run_on_default_pool(Callback<void()> work);
+
+/// If the calling thread is one of the pool's, another may work in its place between these two.
+void begin_blocking_in_default_pool();
+void end_blocking_in_default_pool() noexcept;
 
 }  // namespace solo::detail

@@ -1,13 +1,13 @@
 #include "solo/thread/offload.hpp"
 
 #include "job/support.hpp"
-#include "thread/blocking.hpp"
+#include "loop/blocking.hpp"
 #include "thread/default_pool.hpp"
 
 namespace solo::detail {
 namespace {
 
-class Offload final : public Beacon {
+class Offload final : public Beacon, Errand {
  public:
   explicit Offload(BlockingWork work) : work_(work) {}
 
@@ -18,6 +18,7 @@ class Offload final : public Beacon {
     const Callback<void()> task = [ticket = Ticket(*this)] { ticket.offload->perform(); };
     try {
       const auto pool = loop.settings.blocking_pool;
+      uses_default_pool_ = !pool;
       pool ? pool(task) : run_on_default_pool(task);
     } catch (...) {
       if (claim()) throw;
@@ -34,10 +35,11 @@ class Offload final : public Beacon {
     return false;
   }
   void wait_out() noexcept override {
-    loop_ends_.request_stop();
-    block_until(TimePoint::max());
+    // The work may be using the frames, so nothing can cut this short.
+    const Scoped<Errand*> deaf(current_errand, nullptr);
+    block(nullptr, TimePoint::max());
   }
-  bool has_result() const noexcept override { return !was_stopped_; }
+  bool has_result() const noexcept override { return !was_stopped_ && !was_cut_short_; }
 
  private:
   /// What the pool holds. If it drops that without calling it, the wait fails.
@@ -46,7 +48,7 @@ class Offload final : public Beacon {
     Ticket(Ticket&&) noexcept = default;
     ~Ticket() {
       if (!offload || !offload->claim()) return;
-      offload->error = std::make_exception_ptr(SourceLost("the pool dropped offloaded work"));
+      offload->error = std::make_exception_ptr(SourceLost(offload->why_dropped()));
       offload->light();
     }
     Ref<Offload> offload;
@@ -57,23 +59,43 @@ class Offload final : public Beacon {
 
   void perform() noexcept {
     if (!claim()) return;
-    std::stop_token outer = std::exchange(offloading_loop_ends, loop_ends_.get_token());
     try {
+      const Scoped<Errand*> errand(current_errand, this);
       work_.call(work_.callable, stop_.get_token());
     } catch (...) {
-      error = std::current_exception();
+      was_cut_short_ = std::current_exception() == interruption_;
+      if (!was_cut_short_) error = std::current_exception();
     }
-    offloading_loop_ends = std::move(outer);
+    interruption_ = nullptr;
     light();
   }
 
+  std::string why_dropped() const {
+    if (!uses_default_pool_) return "the pool dropped offloaded work";
+    return "the default pool dropped offloaded work, since all its " +
+           std::to_string(most_pool_workers) +
+           " threads stayed blocked in solo: offload fewer blocking calls at a time";
+  }
+
+  std::stop_token stop_token() const noexcept override { return stop_.get_token(); }
+  std::exception_ptr interruption() override {
+    if (!interruption_) {
+      interruption_ = std::make_exception_ptr(Cancelled("the job that offloaded this has stopped"));
+    }
+    return interruption_;
+  }
+  void begin_blocking() override { begin_blocking_in_default_pool(); }
+  void end_blocking() noexcept override { end_blocking_in_default_pool(); }
+
   BlockingWork work_;
-  std::stop_source stop_ =
-      work_.can_be_stopped ? std::stop_source() : std::stop_source(std::nostopstate);
-  std::stop_source loop_ends_;
+  std::stop_source stop_;
+  std::exception_ptr interruption_;
   std::atomic<bool> is_claimed_ = false;
   bool is_withdrawn_ = false;
   bool was_stopped_ = false;
+  /// The work let out the `Cancelled` of a blocking call, which is no error.
+  bool was_cut_short_ = false;
+  bool uses_default_pool_ = false;
 };
 
 }  // namespace

@@ -40,18 +40,6 @@ class RemoteCore::CancelMessage final : public Message, public Pooled {
   Cancelled request_;
 };
 
-void require_may_block(const LoopCore& loop, const Callback<bool(TimePoint)>& block_until) {
-  // The thread that is to take the loop over may be starting just now.
-  constexpr std::chrono::seconds handover_time(2);
-  if (loop.is_changing_hands && loop.is_own_thread()) {
-    if (block_until(Clock::now() + handover_time)) return;
-  }
-  if (!loop.is_own_thread()) return;
-  throw Deadlock(
-      "deadlock: the loop's own thread would block on work that only it can do. "
-      "Use co_await there, or block on another thread.");
-}
-
 RemoteCore::RemoteCore() noexcept = default;
 RemoteCore::~RemoteCore() = default;
 
@@ -101,14 +89,6 @@ void RemoteCore::fail(LoopCore& loop, const Failed& failure, JobCore* job) noexc
 
 void RemoteCore::cancel(LoopCore& loop, const Cancelled& request) {
   if (!is_lit()) loop.send(*new CancelMessage(*this, request));
-}
-
-bool RemoteCore::block(const LoopCore& loop, TimePoint deadline) {
-  if (is_lit()) return true;
-  require_may_block(loop, [&](TimePoint limit) {
-    return block_until(std::min(limit, deadline)) || deadline <= limit;
-  });
-  return block_until(deadline);
 }
 
 void RemoteCore::mark_read() noexcept {

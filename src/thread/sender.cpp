@@ -1,7 +1,6 @@
 #include "solo/thread/sender.hpp"
 
-#include "solo/thread/detail/remote_core.hpp"
-#include "thread/blocking.hpp"
+#include "loop/blocking.hpp"
 
 namespace solo::detail {
 namespace {
@@ -17,15 +16,7 @@ class ChannelFeed final : public SenderCore, Feeder {
   bool reserve(IfFull if_full) override {
     std::unique_lock lock(mutex_);
     const auto is_decided = [this] { return is_closed_ || unread_ < capacity_; };
-    if (if_full == IfFull::block && !is_decided()) {
-      lock.unlock();
-      require_may_block(*loop(), [&](TimePoint limit) {
-        std::unique_lock again(mutex_);
-        return block_until(room_, again, limit, is_decided);
-      });
-      lock.lock();
-      block_until(room_, lock, TimePoint::max(), is_decided);
-    }
+    if (if_full == IfFull::block) block_on(*loop(), room_, lock, TimePoint::max(), is_decided);
     if (is_closed_ || unread_ == capacity_) return false;
     ++unread_;
     return true;
@@ -107,7 +98,7 @@ class ChannelFeed final : public SenderCore, Feeder {
   Bell bell_{*this};
 
   mutable std::mutex mutex_;
-  std::condition_variable_any room_;
+  std::condition_variable room_;
   List<Envelope> outbox_;
   /// Set by `close`, until the loop has taken it.
   std::optional<std::exception_ptr> ending_;

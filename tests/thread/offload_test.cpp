@@ -1,4 +1,8 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <atomic>
+#include <functional>
 #include <semaphore>
 #include <thread>
 #include <vector>
@@ -105,7 +109,74 @@ TEST_F(OffloadTest, F_3_the_loops_destructor_waits_for_work_even_if_that_blocks_
   doomed->poll();
   begun.acquire();
   doomed.reset();
-  expect_log("StateError, ~local");
+  expect_log("Cancelled(body: the job that offloaded this has stopped), ~local");
+}
+
+TEST_F(OffloadTest, every_blocking_call_in_the_work_heeds_the_jobs_cancellation) {
+  const auto endless = start({}, sleeps(1h));
+  const Channel<int> full(1);
+  const auto sender = full.remote(loop);
+  sender.send(0);
+  const std::vector<std::function<void()>> calls{
+      [other = endless.remote()] { other.get(); },
+      [other = endless.remote()] { other.wait_for(1h); },
+      [&] { sender.send(1); },
+      [] { EventLoop().run(sleep(1h)); },
+  };
+  for (const auto& call : calls) {
+    const auto job = start({}, [&](Ctx) { return offload([&] { begun.release(), call(); }); });
+    begun.acquire();
+    job.cancel();
+    loop.run(job.done());
+    expect_outcome(job, "Cancelled(manual)");
+  }
+  expect_log("");
+}
+
+TEST(Offload, with_timeout_reaches_blocked_work_and_no_error_comes_of_it) {
+  EventLoop loop;
+  loop.on_uncaught([](const Failed& failure) { ADD_FAILURE() << failure.message(); });
+  const auto endless = spawn(loop, [](Ctx) -> Task<> { co_await sleep(1h); }).remote();
+  EXPECT_FALSE(loop.run(with_timeout(20ms, offload([&] { return endless.get(), 1; }))));
+}
+
+/// Offloads `count` calls that block on a job, which then needs the pool itself.
+Outcome<void> offload_behind_blocked_work(std::size_t count) {
+  EventLoop loop;
+  std::atomic<std::size_t> entered = 0;
+  const auto needed = spawn(loop, [&](Ctx) -> Task<> {
+    while (entered < count) co_await sleep(1ms);
+    co_await offload([] {});
+  });
+  const auto remote = needed.remote();
+  for (std::size_t i = 0; i < count; ++i) {
+    spawn(loop, [&](Ctx) { return offload([&] { ++entered, remote.wait(); }); });
+  }
+  loop.run();
+  return remote.wait();
+}
+
+TEST(Offload, work_that_is_blocked_in_solo_does_not_starve_the_default_pool) {
+  EXPECT_TRUE(offload_behind_blocked_work(511).is_done());
+}
+
+TEST(Offload, a_default_pool_that_is_jammed_at_its_limit_fails_the_work_behind) {
+  EXPECT_THROW(offload_behind_blocked_work(512).value(), SourceLost);
+}
+
+TEST(Offload, works_in_a_forked_child) {
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+  GTEST_SKIP() << "the thread sanitizer refuses new threads in the child of a threaded process";
+#endif
+#endif
+  const auto work = [] { return EventLoop().run(offload([] { return 5; })); };
+  work();
+  const pid_t child = ::fork();
+  if (child == 0) ::alarm(20), ::_exit(work());
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == 5) << status;
 }
 
 }  // namespace offload_test

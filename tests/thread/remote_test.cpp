@@ -1,4 +1,7 @@
+#include <atomic>
+#include <latch>
 #include <thread>
+#include <vector>
 
 #include "job/fixture.hpp"
 
@@ -174,6 +177,32 @@ TEST_F(RemoteTest, calls_after_the_owner_or_the_loop_has_gone_end_cancelled) {
     EXPECT_EQ(to_string(remote.call(&Meter::reset, 1).wait()), "Cancelled(shutdown)");
     remote = {};
   });
+}
+
+TEST(Remote, D_6_owners_go_on_some_threads_while_their_loop_goes_on_another) {
+  struct Counting : Controller<int> {
+    Counting(Init init, std::atomic<int>& deleted) : Controller(init, 1), deleted_(deleted) {}
+    ~Counting() override { deleted_ += *current_state(); }
+    std::atomic<int>& deleted_;
+  };
+  for (int round = 0; round < 200; ++round) {
+    std::atomic<int> deleted = 0;
+    auto loop = std::make_unique<EventLoop>();
+    std::latch ready(3);
+    std::vector<std::jthread> threads;
+    for (int thread = 0; thread < 2; ++thread) {
+      std::vector<Owned<Counting>> owners(25);
+      for (auto& owner : owners) owner = solo::make<Counting>(*loop, deleted);
+      threads.emplace_back([&, owners = std::move(owners)]() mutable {
+        ready.arrive_and_wait();
+        owners.clear();
+      });
+    }
+    ready.arrive_and_wait();
+    loop.reset();
+    threads.clear();
+    ASSERT_EQ(deleted, 50);
+  }
 }
 
 TEST_F(RemoteTest, a_job_on_another_loop_awaits_it_and_stops_alone) {

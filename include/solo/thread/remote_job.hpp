@@ -28,13 +28,14 @@ class RemoteJob {
 
   /// Blocks until the end. A value that cannot be copied can be read once.
   Outcome<T> wait() const {
-    core().block(*loop_, TimePoint::max());
+    core().block(loop_.get(), TimePoint::max());
     return core_->read();
   }
   /// The same, but empty if the job has not ended within `limit`. The job goes on.
   template <class Rep, class Period>
   std::optional<Outcome<T>> wait_for(std::chrono::duration<Rep, Period> limit) const {
-    if (!core().block(*loop_, time_after(Clock::now(), to_duration(limit)))) return std::nullopt;
+    if (!core().block(loop_.get(), time_after(Clock::now(), to_duration(limit))))
+      return std::nullopt;
     return core_->read();
   }
   /// Blocks, then gives the value or throws the job's error or `Cancelled`.
@@ -82,11 +83,11 @@ class RemoteJob {
     std::promise<T> promise;
   };
 
-  RemoteJob(detail::Ref<Core> core, std::shared_ptr<detail::LoopCore> loop) noexcept
+  RemoteJob(detail::Ref<Core> core, detail::Ref<detail::LoopCore> loop) noexcept
       : core_(std::move(core)), loop_(std::move(loop)) {}
   explicit RemoteJob(const Job<T>& job) : core_(detail::make_ref<Core>()) {
     detail::Ref<detail::JobCore> followed = detail::job_of(job);
-    loop_ = followed->loop->share();
+    loop_ = detail::Ref<detail::LoopCore>(followed->loop);
     detail::Ref<Core>(core_)->follow(std::move(followed));
   }
 
@@ -101,7 +102,7 @@ class RemoteJob {
   }
 
   detail::Ref<Core> core_;
-  std::shared_ptr<detail::LoopCore> loop_;
+  detail::Ref<detail::LoopCore> loop_;
 };
 
 }  // namespace solo

@@ -60,7 +60,7 @@ class Relay : public Message, public ListLink<Relay>, public Pooled, Pinned {
   void discard() noexcept override;
 
   std::atomic<Stage> stage_ = Stage::starting;
-  std::shared_ptr<LoopCore> loop_;
+  Ref<LoopCore> loop_;
   Wait* wait_ = nullptr;
 };
 

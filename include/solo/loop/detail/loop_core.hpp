@@ -113,18 +113,11 @@ enum class Expecting : std::uint8_t {
 };
 
 /// The queue, timers and inbox of a `Loop`. It outlives the loop for as long as handles refer to
-/// it. Only the members that say so may be used from other threads.
-class LoopCore : Pinned {
+/// it. Other threads may hold a `Ref` to it, and use only the members that say so.
+class LoopCore final : public SharedCounted {
  public:
   /// With no host the core is born shut down, and stands in until a job is given a loop.
   static Ref<LoopCore> make(Loop* host);
-
-  void retain() noexcept { ++refs_; }
-  void release() noexcept {
-    if (--refs_ == 0) let_go();
-  }
-  /// An owner that other threads may hold.
-  std::shared_ptr<LoopCore> share() const noexcept { return self_; }
 
   /// Runs `work` on a later turn, unless it is already waiting for one.
   void post(Work& work) noexcept {
@@ -153,7 +146,7 @@ class LoopCore : Pinned {
     signal();
   }
 
-  /// From any thread. Messages of one thread arrive in order.
+  /// From any thread that holds a `Ref` to this. Messages of one thread arrive in order.
   void send(Message& message) noexcept;
   void begin_expecting(Expecting what) noexcept;
   void end_expecting(Expecting what) noexcept;
@@ -177,6 +170,10 @@ class LoopCore : Pinned {
   void add(Resident& resident) noexcept { residents_.push_back(resident); }
   const List<Resident>& residents() const noexcept { return residents_; }
   void shut_down() noexcept;
+  /// From any thread, after the shutdown has begun. Delivers a message that needs the loop's
+  /// thread, of which there is none any more: here, or on the thread that is doing such work just
+  /// now.
+  void wind_up(Message& message) noexcept;
   /// True from the start of `shut_down`.
   bool is_shut_down() const noexcept { return shut_down_; }
   /// After the shutdown nobody runs batches, so a call that posts work ends with this.
@@ -223,7 +220,7 @@ class LoopCore : Pinned {
   [[gnu::noinline]] void wake_host() noexcept;
   bool host_runs_here() const noexcept;
   void require_host_thread() const;
-  void let_go() noexcept;
+  void end_winding_up() noexcept;
   [[gnu::noinline]] void flush() noexcept;
   void run_ready(int& budget) noexcept;
   void run_timers(int& budget) noexcept;
@@ -235,7 +232,6 @@ class LoopCore : Pinned {
   const Work* running_ = nullptr;
   int turns_left_ = 0;
   std::atomic<const ThreadState*> owner_ = &this_thread;
-  std::uint32_t refs_ = 1;
   /// The host knows that it must look at the loop again.
   bool signalled_ = false;
   bool shut_down_ = false;
@@ -250,10 +246,12 @@ class LoopCore : Pinned {
   List<Resident> residents_;
   /// Taken from the inbox and not yet delivered, oldest first.
   Message* unread_ = nullptr;
-  std::shared_ptr<LoopCore> self_;
 
   /// Written under the mutex, and read under it by other threads.
   Loop* host_ = nullptr;
+  /// Under the mutex too: the thread that acts for a loop that is shut down, and what waits for it.
+  const ThreadState* executor_ = nullptr;
+  Message* for_executor_ = nullptr;
   mutable std::mutex host_mutex_;
   /// Newest first. It has a cache line to itself, since senders write it.
   alignas(64) std::atomic<Message*> inbox_ = nullptr;

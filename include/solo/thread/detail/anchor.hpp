@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "solo/loop/detail/loop_core.hpp"
 
 namespace solo::detail {
@@ -12,10 +10,10 @@ class Anchor : public SharedCounted, Resident, Message {
  public:
   /// On the loop's thread, once, after construction.
   void moor() noexcept;
-  const std::shared_ptr<LoopCore>& loop() const noexcept { return loop_; }
+  const Ref<LoopCore>& loop() const noexcept { return loop_; }
 
  protected:
-  explicit Anchor(LoopCore& loop) noexcept : loop_(loop.share()) {}
+  explicit Anchor(LoopCore& loop) noexcept : loop_(loop) {}
   /// On the loop's thread, once.
   virtual void let_go() noexcept = 0;
 
@@ -26,7 +24,7 @@ class Anchor : public SharedCounted, Resident, Message {
   void deliver() noexcept final;
   void discard() noexcept final;
 
-  std::shared_ptr<LoopCore> loop_;
+  Ref<LoopCore> loop_;
 };
 
 template <class A, class... Args>

@@ -31,9 +31,8 @@ class Beacon : public SharedCounted {
   bool watch(Watcher& watcher) noexcept;
   /// Returns false if the watcher has been told.
   bool unwatch(Watcher& watcher) noexcept;
-  /// Blocks, and returns whether it is lit. Offloaded work whose loop is being destroyed gets a
-  /// state error instead, since the destructor is waiting for that work.
-  bool block_until(TimePoint deadline);
+  /// Blocks as `block_until` does, or as `block_on` if a loop has to light it.
+  bool block(const LoopCore* lighter, TimePoint deadline);
 
   // What a job's wait asks of it, on that job's loop.
   virtual const char* what() const noexcept = 0;

@@ -11,9 +11,6 @@ namespace solo::detail {
 
 class UnreadFailure;
 
-/// Throws `Deadlock` if the calling thread is the one that would have to run the loop.
-void require_may_block(const LoopCore& loop, const Callback<bool(TimePoint)>& block_until);
-
 /// What is behind a `RemoteJob`. It is lit once it has a copy of the job's outcome.
 class RemoteCore : public Beacon, Waiter {
  public:
@@ -32,8 +29,6 @@ class RemoteCore : public Beacon, Waiter {
   // From any thread.
   virtual void end_cancelled(const Cancelled& cancellation) noexcept = 0;
   void cancel(LoopCore& loop, const Cancelled& request);
-  /// Returns whether it has ended by the deadline.
-  bool block(const LoopCore& loop, TimePoint deadline);
   /// Once lit: somebody has the outcome.
   void mark_read() noexcept;
 
