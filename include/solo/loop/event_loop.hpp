@@ -40,7 +40,7 @@ class EventLoop : public Loop {
 
   /// Hands the loop, with all that is on it, to the calling thread. The previous thread must have
   /// stopped using it.
-  void move_to_this_thread() noexcept { core().bind_to_thread(true); }
+  void move_to_this_thread() noexcept { bind_to_this_thread(); }
 
  protected:
   void wake() noexcept override;

@@ -10,6 +10,12 @@
 #include "solo/loop/time.hpp"
 
 namespace solo {
+namespace detail {
+
+/// The engine behind a loop.
+inline LoopCore& core_of(const Loop& loop) noexcept;
+
+}  // namespace detail
 
 /// What jobs run on. A loop, its jobs and its controllers belong to one thread or strand, and a
 /// call from any other throws `WrongThread`.
@@ -60,8 +66,17 @@ class Loop : detail::Pinned {
 
   /// Has `run_batch` called soon, never inside this call. Called from any thread.
   virtual void wake() noexcept = 0;
-  /// For a host that is a strand: whether the calling thread is inside it. Called from any thread.
+  /// Whether the calling thread may use the loop, though the loop is not bound to it and it is not
+  /// running a batch. Called from any thread, and must not call the loop.
   virtual bool runs_here() const noexcept { return false; }
+
+  /// Gives the loop to the calling thread. Not inside a batch.
+  void bind_to_this_thread() noexcept { core_->bind_to_thread(true); }
+  /// Gives the loop to no one thread, so that `runs_here` decides. Not inside a batch.
+  void unbind_from_thread() noexcept { core_->bind_to_thread(false); }
+  /// Says whether another thread may be about to take the loop over. Meanwhile its present thread
+  /// may block on a remote handle for a moment, before that is called a deadlock.
+  void expect_handover(bool is_expected) noexcept { core_->is_changing_hands = is_expected; }
 
   /// Runs a bounded batch of ready work and due timers, and says what is left. Until the next
   /// `wake` that answer stays true. A host with nested event loops may call it from inside a batch.
@@ -71,10 +86,13 @@ class Loop : detail::Pinned {
 
  private:
   friend class detail::LoopCore;
+  friend detail::LoopCore& detail::core_of(const Loop& loop) noexcept;
 
   detail::LoopSettings& settings();
 
   detail::Ref<detail::LoopCore> core_;
 };
+
+inline detail::LoopCore& detail::core_of(const Loop& loop) noexcept { return *loop.core_; }
 
 }  // namespace solo
