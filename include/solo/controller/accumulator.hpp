@@ -6,10 +6,11 @@
 #include <optional>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "solo/controller/context.hpp"
 #include "solo/controller/detail/accumulator_core.hpp"
+#include "solo/controller/detail/change_in_place.hpp"
+#include "solo/controller/detail/gathered.hpp"
 
 namespace solo {
 
@@ -41,7 +42,8 @@ class Accumulator {
   Accumulator() = default;
 
   /// Adds the event to a group, and returns that group's job, which all its callers share. It runs
-  /// no body. If `merge` throws, so does this, and the group keeps its place and its timer.
+  /// no body. If `merge` or a move of the event throws, so does this, and the group keeps its
+  /// events, its place and its timer.
   detail::Checked<SoloJob<T>, E> add(E&& event) const {
     if (!core_) detail::throw_state_error("this Accumulator is empty, or was moved from");
     return detail::Access::make<SoloJob<T>>(core_->add(std::addressof(event)));
@@ -73,7 +75,7 @@ constexpr bool merges_in_place = requires(Merge& merge, E& so_far) {
 template <class E, class Merge>
 constexpr bool is_merge() {
   if constexpr (merges_in_place<E, Merge>) {
-    return std::is_void_v<FirstParameter<Merge>> || std::same_as<FirstParameter<Merge>, E&>;
+    return changes_in_place<Merge, E, E>();
   } else {
     return std::same_as<Merge, Append> || std::is_invocable_r_v<E, Merge&, const E&, E>;
   }
@@ -82,7 +84,8 @@ constexpr bool is_merge() {
 template <class E, class Merge, class F, class Context>
 class AccumulatorOf final : public AccumulatorCore {
   static constexpr bool collects = std::same_as<Merge, Append>;
-  using Events = std::conditional_t<collects, std::vector<E>, E>;
+  using Gathered = std::conditional_t<collects, EventList<E>, MergedEvent<E>>;
+  using Events = std::remove_reference_t<decltype(std::declval<Gathered&>().get())>;
   using Argument = std::conditional_t<std::invocable<F&, Context, Events&&>, Events&&, Events&>;
 
   static_assert(is_merge<E, Merge>(),
@@ -92,7 +95,7 @@ class AccumulatorOf final : public AccumulatorCore {
   struct Group final : EventGroup {
     using EventGroup::EventGroup;
     void drop_events() noexcept override { events.reset(); }
-    std::optional<Events> events;
+    std::optional<Gathered> events;
   };
 
   /// The group keeps the accumulator, and so the user's body, until the job is over.
@@ -103,7 +106,7 @@ class AccumulatorOf final : public AccumulatorCore {
         // Cancelled from `on_start`.
         if (job.outcome.is_cancelled()) job.throw_cancellation();
         auto& group = static_cast<Group&>(*job.traits);
-        return (*body)(std::move(ctx), static_cast<Argument>(*group.events));
+        return (*body)(std::move(ctx), static_cast<Argument>(group.events->get()));
       }
     }
     F* body;
@@ -120,27 +123,23 @@ class AccumulatorOf final : public AccumulatorCore {
     Ref<JobCore> job =
         job_of(make_job<Job, Context>(*lane_, Body{std::addressof(body_)}, setup_.where));
     auto group = std::make_unique<Group>(*job, *this);
-    if constexpr (collects) {
-      group->events.emplace().push_back(std::move(*static_cast<E*>(event)));
-    } else {
-      group->events.emplace(std::move(*static_cast<E*>(event)));
-    }
+    group->events.emplace(std::move(*static_cast<E*>(event)));
     job->traits = std::move(group);
     return job;
   }
 
   void merge(EventGroup& group, void* event) override {
-    std::optional<Events>& events = static_cast<Group&>(group).events;
+    Gathered& events = *static_cast<Group&>(group).events;
     E& incoming = *static_cast<E*>(event);
     if constexpr (collects) {
-      events->push_back(std::move(incoming));
+      events.add(std::move(incoming));
     } else if constexpr (merges_in_place<E, Merge>) {
-      merge_(*events, std::move(incoming));
+      merge_(events.get(), std::move(incoming));
       require_still_open(group);
     } else {
-      E merged = merge_(std::as_const(*events), std::move(incoming));
+      E merged = merge_(std::as_const(events.get()), std::move(incoming));
       require_still_open(group);
-      events.emplace(std::move(merged));
+      events.replace(std::move(merged));
     }
   }
 
