@@ -80,7 +80,8 @@ void StateListener::deliver() noexcept {
 }  // namespace detail
 
 void Subscription::detach() {
-  if (core_) core_->loop->require_own_thread();
+  if (!core_) throw StateError("this Subscription is empty, or was cancelled or moved from");
+  core_->loop->require_own_thread();
   core_ = nullptr;
 }
 

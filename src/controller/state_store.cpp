@@ -4,10 +4,12 @@
 
 #include "controller/controller_core.hpp"
 #include "job/support.hpp"
+#include "solo/controller/detail/kept_states.hpp"
 
 namespace solo {
 
 std::string AnyState::text() const {
+  if (core_ == nullptr) return "(changed in place)";
   return detail::text_or_threw("state", [this] { return core_->text(); });
 }
 
@@ -28,6 +30,15 @@ namespace {
 
 }  // namespace
 
+void StateStore::reset(Ref<StateCell> cell) noexcept {
+  if (cell) {
+    cell->store = this;
+  } else {
+    forget_states_of(this);
+  }
+  cell_ = std::move(cell);
+}
+
 StateCell& StateStore::borrow() {
   if (!current().is_unique() || innermost_ != nullptr) {
     throw StateError(
@@ -47,7 +58,9 @@ StateCell& StateStore::borrow() {
   RuleBook::Jobs concerned;
   if (rules.has_watchers()) rules.find_concerned(*next, writer, concerned);
   if (controller.listeners.has_streams()) controller.listeners.reserve(changes_to_publish() + 1);
-  Change change{{AnyState(*cell_), AnyState(*next), revision_ + 1,
+  next->store = this;
+  const StateCell* const previous = next == cell_ ? nullptr : cell_.get();
+  Change change{{Access::make<AnyState>(previous), AnyState(*next), revision_ + 1,
                  Access::make<AnyJob>(Ref<JobCore>(writer))},
                 {},
                 {}};
@@ -162,6 +175,20 @@ void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next) {
   ControllerCore& controller = as_lane(lane).controller();
   controller.state.write(controller, job, std::move(next));
   if (job != nullptr && job->outcome.is_cancelled()) job->throw_cancellation();
+}
+
+std::uint64_t revision_of(Scope& lane) noexcept {
+  return as_lane(lane).controller().state.revision();
+}
+
+void write_update(Scope& lane, JobCore* job, Ref<StateCell>&& next, std::uint64_t based_on) {
+  if (revision_of(lane) != based_on) {
+    throw_state_error(
+        "the state was written while the callable of an update was running, and the update would "
+        "have erased that write, so it was not made: change the callable's parameter instead, or "
+        "write after update has returned");
+  }
+  write_state(lane, job, std::move(next));
 }
 
 StateCell& borrow_state(Scope& lane) { return as_lane(lane).controller().state.borrow(); }

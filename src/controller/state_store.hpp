@@ -23,7 +23,8 @@ class StateStore : Pinned {
     return *cell_;
   }
   std::uint64_t revision() const noexcept { return revision_; }
-  void reset(Ref<StateCell> cell) noexcept { cell_ = std::move(cell); }
+  /// Gives it its first state, or with null takes its last.
+  void reset(Ref<StateCell> cell) noexcept;
   StateCell& borrow();
 
   /// It changes nothing unless it has the memory for all that follows. It throws what `publish`

@@ -169,6 +169,7 @@ bool JobCore::run_cleanup() noexcept {
     extras->running_cleanup = Ref<Registration>::adopt(entry);
     if (entry->object != nullptr && extras->values) extras->values->by_address.erase(entry->object);
     try {
+      const Running running(*this);
       Task<> task = entry->run(*this);
       if (!task) continue;
       push(*Access::core(task).release());

@@ -77,6 +77,8 @@ struct Extras : StackLink<Extras>, Pooled, Pinned {
   Stack<Registration> kept;
   Ref<Registration> running_cleanup;
   std::unique_ptr<OwnedValues> values;
+  /// For the layer above: the states that the job's references may point into.
+  Ref<Counted> kept_states;
   /// The parent's release of this job's value, unless a discard of this job's has run.
   ChildValue* receiver = nullptr;
 

@@ -30,6 +30,7 @@ void Extras::drop_registrations() noexcept {
     drop_all(*stack);
   }
   values.reset();
+  kept_states = nullptr;
 }
 
 void JobCore::drop_rare_parts() noexcept {
@@ -105,6 +106,7 @@ SOLO_INLINE void JobCore::end_body() noexcept {
 }
 
 SOLO_INLINE void JobCore::begin_body() noexcept {
+  const Running running(*this);
   state = State::running;
   try {
     call_body();
@@ -114,7 +116,7 @@ SOLO_INLINE void JobCore::begin_body() noexcept {
   if (top == nullptr) {
     state = State::idle;
   } else {
-    drive();
+    drive(running);
   }
   if (state != State::suspended) end_body();
 }

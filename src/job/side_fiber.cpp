@@ -48,10 +48,17 @@ void SideFiber::step(F advance) noexcept {
 void SideFiber::start() noexcept {
   if (!loop->is_shut_down()) loop->add(*this);
   step([this] {
-    Task<> task = work();
+    // What the work's callable reads, its task may borrow.
+    Frame maker;
+    Task<> task = [&] {
+      const Scoped<Frame*> making(top, &maker);
+      const Running running(*this);
+      return work();
+    }();
     if (!task) return;
     if (loop->nested_starts >= max_nested_starts) task = on_a_later_turn(std::move(task));
     push(*Access::core(task).release());
+    top->kept_states = std::move(maker.kept_states);
     ++loop->nested_starts;
     drive();
     --loop->nested_starts;

@@ -15,3 +15,5 @@ solo_add_test(controller_test LIBRARIES Threads::Threads SOURCES
 
 # The files share most of their template instances, so one unit compiles in half the time.
 solo_compile_as_one(controller_test)
+
+solo_add_test(state_safety_test LIBRARIES Threads::Threads SOURCES state_safety_test.cpp)

@@ -40,6 +40,8 @@ solo_add_compile_fail_test(controller_shapes SOURCE controller_shapes.cpp CASES
   RULE_OF_ANOTHER_TYPE "a rule takes the body's working type"
   HANDLER_OF_THE_WORKING_TYPE "a state handler takes the whole state"
   UPDATE_OF_A_COPY "update takes a callable that changes the state through a reference"
+  GENERIC_UPDATE_OF_A_COPY "update takes a callable that changes the state through a reference"
+  GENERIC_MERGE_INTO_A_COPY "merge takes .const E& so_far"
   CONTINUATION_AS_CHILD "a continuation, a shared handle or a spawned job is a root"
   MADE_FROM_A_LOOP "${needs_make}"
   MADE_FROM_AN_EMPTY_INIT "${needs_make}"

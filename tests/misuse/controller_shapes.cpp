@@ -58,8 +58,21 @@ class Device : public solo::Controller<State> {
   static void update_changes_the_state_through_a_reference(const Context<Ready>& ctx) {
 #ifdef UPDATE_OF_A_COPY
     ctx.update([](Ready state) { ++state.sent; });
+#elif defined(GENERIC_UPDATE_OF_A_COPY)
+    ctx.update([](auto state) { ++state.sent; });
 #else
     ctx.update([](Ready& state) { ++state.sent; });
+    ctx.update([](auto& state) { ++state.sent; });
+    ctx.update([](auto&& state) mutable noexcept { ++state.sent; });
+#endif
+  }
+
+  auto so_does_a_merge_that_returns_nothing() {
+    const auto body = [](Context<>, int) {};
+#ifdef GENERIC_MERGE_INTO_A_COPY
+    return accumulate<int>([](auto sum, const auto& more) { sum += more; }, body);
+#else
+    return accumulate<int>([](auto& sum, const auto& more) { sum += more; }, body);
 #endif
   }
 

@@ -76,7 +76,8 @@ class StateContext : public JobContext {
   }
   /// Calls `change` on a copy of `state()`, and emits that. A state that cannot be copied is
   /// changed in place, and published even if `change` throws; that is a state error while a
-  /// snapshot of it exists or another write is under way.
+  /// snapshot of it exists or another write is under way. If the state is written while `change`
+  /// runs, that write stands and this is a state error.
   template <class F>
   void update(F&& change) const {
     detail::JobCore& writer = core();

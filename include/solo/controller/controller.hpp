@@ -77,7 +77,9 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   template <class F>
   void external_update(F&& change) {
     detail::require_can_write(this->own_lane(), nullptr);
-    detail::update_state<S, S>(*core_, nullptr, state_cell(), change);
+    // `change` may drop the controller.
+    const detail::Ref<detail::Scope> core = core_;
+    detail::update_state<S, S>(*core, nullptr, state_cell(), change);
   }
 
   /// Declares a further queue. Do it in the constructor, before any job is enqueued; later it is a

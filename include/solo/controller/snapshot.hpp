@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "solo/controller/detail/kept_states.hpp"
 #include "solo/controller/detail/state_cell.hpp"
 #include "solo/job/detail/access.hpp"
 
@@ -18,8 +19,20 @@ class Snapshot {
   Snapshot(const Snapshot&) = default;
   Snapshot& operator=(const Snapshot&) = default;
 
-  const T& operator*() const noexcept { return *value_; }
-  const T* operator->() const noexcept { return value_; }
+  const T& operator*() const& noexcept { return *value_; }
+  const T* operator->() const& noexcept { return value_; }
+
+  /// What is reached through a temporary, as in `for (auto& row : ctx.state()->rows)`, outlives it:
+  /// until the same call passes that place again, or the job ends. Outside a job it lasts until the
+  /// controller is deleted or the thread ends.
+  SOLO_IN_CALLER const T& operator*() const&& {
+    detail::keep_state(*core_, SOLO_RETURN_ADDRESS());
+    return *value_;
+  }
+  SOLO_IN_CALLER const T* operator->() const&& {
+    detail::keep_state(*core_, SOLO_RETURN_ADDRESS());
+    return value_;
+  }
 
   friend std::string to_string(const Snapshot& state) { return detail::to_text(*state); }
   friend std::ostream& operator<<(std::ostream& out, const Snapshot& state) {

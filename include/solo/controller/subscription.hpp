@@ -23,7 +23,8 @@ class [[nodiscard]] Subscription {
   void cancel() noexcept {
     if (core_) core_.leak()->cancel();
   }
-  /// Leaves the listener subscribed until the controller drops it.
+  /// Leaves the listener subscribed until the controller drops it. A state error if this is
+  /// empty, as it is after a move, `cancel` or `detach`.
   void detach();
   bool is_active() const;
 

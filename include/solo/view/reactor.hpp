@@ -72,7 +72,7 @@ class Reactor : detail::AnyReactor {
       : AnyReactor(source, {options.mode,
                             [wanted = std::move(options.listen_when)](const AnyTransition& any) {
                               const Transition<S> change = detail::typed<S>(any);
-                              return !wanted || wanted(change.previous, change.current);
+                              return !wanted || wanted(detail::previous_of(change), change.current);
                             },
                             erased(std::move(body)), where}) {}
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <exception>
 #include <type_traits>
 #include <utility>
 
+#include "solo/controller/detail/change_in_place.hpp"
 #include "solo/controller/detail/working_type.hpp"
 #include "solo/job/detail/body.hpp"
 
@@ -16,6 +19,9 @@ const StateCell& read_state(JobCore& job, const WorkingType* type);
 /// Throws unless the writer may write now.
 void require_can_write(Scope& lane, const JobCore* job);
 void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next);
+std::uint64_t revision_of(Scope& lane) noexcept;
+/// Writes a change of the state of that revision. A state error if there has been a write since.
+void write_update(Scope& lane, JobCore* job, Ref<StateCell>&& next, std::uint64_t based_on);
 /// The present state, for a change in place. A state error if anybody else can see it.
 StateCell& borrow_state(Scope& lane);
 
@@ -28,19 +34,19 @@ void set_state(Scope& lane, JobCore* job, U&& next) {
 /// `now` is the present state, and a `W`.
 template <class S, class W, class F>
 void update_state(Scope& lane, JobCore* job, const StateCell& now, F& change) {
-  using First = FirstParameter<F>;
   constexpr bool fits = requires(View<S, W>& state) {
     { change(state) } -> std::same_as<void>;
   };
-  static_assert(fits && (std::is_void_v<First> || std::same_as<First, View<S, W>&>),
+  static_assert(fits && changes_in_place<F, View<S, W>>(),
                 "update takes a callable that changes the state through a reference, as in "
                 "[](Ready& state) { ... }, and returns nothing; to give a new state, use emit");
+  const std::uint64_t based_on = revision_of(lane);
   if constexpr (Copyable<S>) {
     Ref<CellOf<S>> next = make_cell<S>(value_in<S>(now));
     change(view_of<W>(next->value));
     next->note_alternative();
     require_can_write(lane, job);
-    write_state(lane, job, std::move(next));
+    write_update(lane, job, std::move(next), based_on);
   } else {
     const Ref<CellOf<S>> same(static_cast<CellOf<S>&>(borrow_state(lane)));
     std::exception_ptr error;
@@ -50,7 +56,7 @@ void update_state(Scope& lane, JobCore* job, const StateCell& now, F& change) {
       error = std::current_exception();
     }
     same->note_alternative();
-    write_state(lane, job, same);
+    if (!error || revision_of(lane) == based_on) write_update(lane, job, same, based_on);
     if (error) std::rethrow_exception(error);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <typeinfo>
@@ -13,13 +14,39 @@ namespace solo::detail {
 /// The last bit of a set of alternatives stands for a variant without a value.
 inline constexpr std::size_t max_alternatives = 63;
 
-/// One value of a controller's state. It does not change while anybody else refers to it.
-class StateCell : public SharedCounted {
+/// One value of a controller's state. It does not change while a snapshot refers to it, and its
+/// owners may be on several threads.
+class StateCell : public Pooled, Pinned {
  public:
+  virtual ~StateCell() = default;
   virtual std::string text() const = 0;
   virtual const std::type_info& type() const noexcept = 0;
 
-  /// The index of a variant's alternative.
+  void retain() const noexcept { owners_.fetch_add(1, std::memory_order_relaxed); }
+  void release() const noexcept { drop(1); }
+  /// The same for one who keeps it alive, but does not mind a change in place.
+  void keep() const noexcept { owners_.fetch_add(keeper, std::memory_order_relaxed); }
+  void let_go() const noexcept { drop(keeper); }
+  /// Whether it has one owner besides those.
+  bool is_unique() const noexcept { return owners_.load(std::memory_order_acquire) % keeper == 1; }
+
+ private:
+  static constexpr std::uint64_t keeper = std::uint64_t{1} << 32U;
+
+  virtual void destroy() const noexcept = 0;
+  void drop(std::uint64_t share) const noexcept {
+    if (owners_.load(std::memory_order_acquire) == share ||
+        owners_.fetch_sub(share, std::memory_order_acq_rel) == share) {
+      destroy();
+    }
+  }
+
+  mutable std::atomic<std::uint64_t> owners_ = 1;
+
+ public:
+  /// The identity of the store that it was written to.
+  const void* store = nullptr;
+  /// The index of a variant's alternative. It comes last, so that a small state fits after it.
   std::uint8_t alternative = 0;
 };
 

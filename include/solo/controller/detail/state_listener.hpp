@@ -72,7 +72,7 @@ class CallbackListener final : public StateListener {
     } else if constexpr (std::invocable<F&>) {
       return listener();
     } else if constexpr (std::invocable<F&, const S&, const S&>) {
-      return listener(change.previous, change.current);
+      return listener(previous_of(change), change.current);
     } else {
       return listener(change);
     }

@@ -5,6 +5,7 @@
 #include <exception>
 #include <source_location>
 #include <typeinfo>
+#include <utility>
 
 #include "solo/loop/detail/loop_core.hpp"
 
@@ -21,6 +22,8 @@ struct Frame {
   std::exception_ptr error;
   /// Its latest `co_await`.
   std::source_location where;
+  /// For the layer above: the states that its references may point into.
+  Ref<Counted> kept_states;
 };
 
 /// Something that a fiber can suspend on. One is made for each `co_await`, in the waiting frame.
@@ -145,9 +148,21 @@ class Fiber : public Work {
   Fiber() = default;
   ~Fiber() = default;
 
+  /// Names the fiber in `this_thread` while its frames run, or a callable that makes its first.
+  class Running : Pinned {
+   public:
+    SOLO_INLINE explicit Running(Fiber& fiber) noexcept
+        : outer_(std::exchange(this_thread.fiber, &fiber)) {}
+    SOLO_INLINE ~Running() { this_thread.fiber = outer_; }
+
+   private:
+    Fiber* outer_;
+  };
+
   /// Runs until the bottom frame has returned, which leaves it in `top`, or the fiber suspends or
   /// stops.
-  void drive() noexcept {
+  void drive() noexcept { drive(Running(*this)); }
+  void drive(const Running& /*running*/) noexcept {
     state = State::running;
     do {
       Frame* const frame = top;

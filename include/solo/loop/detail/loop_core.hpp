@@ -33,12 +33,15 @@ struct Backlog {
 namespace detail {
 
 class Conductor;
+class Fiber;
 class LoopCore;
 class Probe;
 
 struct ThreadState {
   /// The loop that is running a batch on this thread.
   LoopCore* loop = nullptr;
+  /// The innermost fiber whose code is running.
+  Fiber* fiber = nullptr;
   /// How many tasks are running inside the `co_await` that started them.
   std::uint32_t nested_tasks = 0;
 };
