@@ -158,8 +158,7 @@ std::size_t Queue::clear(Removal how, Where where) const {
   return remove_where([](const AnyJob& /*job*/) { return true; }, std::move(how), where);
 }
 
-detail::Checked<Completion, detail::BracedOptions> AnyController::cancel_all(Removal how,
-                                                                             Where where) {
+Completion AnyController::cancel_all(Removal how, Where where) {
   const detail::Ref<ControllerCore> controller(core());
   const ControllerCore::Hold hold(*controller);
   const Cancelled cancellation(std::move(how.reason), {}, where);

@@ -5,6 +5,7 @@ solo_add_compile_fail_test(job_shapes SOURCE job_shapes.cpp CASES
   COROUTINE_AS_CALLBACK "nothing would await this callback"
   TWO_RELEASES "a wait takes one release"
   KEY_WITHOUT_EQUALITY "a key must be a value with =="
+  OUTCOME_OF_A_TEMPORARY "the outcome may die with this temporary"
   INCOMPLETE_MATCH "match needs a case for each")
 
 set(advice "bind it to a variable first")

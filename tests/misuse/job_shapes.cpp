@@ -67,3 +67,12 @@ void a_match_is_exhaustive(const solo::Outcome<>& outcome) {
   outcome.match([](solo::Done<>) {}, [](const solo::Failed&) {}, [](const solo::Cancelled&) {});
 #endif
 }
+
+#pragma GCC diagnostic error "-Wdeprecated-declarations"
+const solo::Outcome<int>* outcome_of(const solo::Job<int>& job) {
+#ifdef OUTCOME_OF_A_TEMPORARY
+  return job.shared().outcome();
+#else
+  return job.outcome();
+#endif
+}

@@ -241,7 +241,7 @@ def typed_outcome(outcome, result_type):
 
 def handle_text(handle):
     name = handle.type.strip_typedefs().unqualified().tag
-    typed = re.search(r"Job<(.*)>$", re.sub(r"^solo::detail::Unbound<(.*?) ?>$", r"\1", name))
+    typed = re.search(r"Job<(.*)>$", name)
     return job_text(target(handle["core_"]), typed and typed[1])
 
 
@@ -330,7 +330,7 @@ PRINTERS = {
     r"solo::Failed": as_text(failed_text),
     r"solo::Cancelled": as_text(cancelled_text),
     r"solo::AnyOutcome|solo::Outcome<.*>": as_text(outcome_text),
-    r"(solo::detail::Unbound<)?solo::(AnyJob|(Child|Solo|Deferred)?Job<.*>)": as_text(handle_text),
+    r"solo::(AnyJob|(Child|Solo|Deferred)?Job<.*>)": as_text(handle_text),
     r"solo::JobContext|solo::StateContext<.*>": as_text(lambda ctx: job_text(target(ctx["core_"]))),
     r"solo::Lane<.*>": as_text(lane_handle_text),
     r"solo::Controller<.*>": ControllerPrinter,

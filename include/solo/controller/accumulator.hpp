@@ -44,7 +44,7 @@ class Accumulator {
   /// Adds the event to a group, and returns that group's job, which all its callers share. It runs
   /// no body. If `merge` or a move of the event throws, so does this, and the group keeps its
   /// events, its place and its timer.
-  detail::Checked<SoloJob<T>, E> add(E&& event) const {
+  SoloJob<T> add(E&& event, std::source_location /*where*/ = detail::Site<E>::current()) const {
     if (!core_) detail::throw_state_error("this Accumulator is empty, or was moved from");
     return detail::Access::make<SoloJob<T>>(core_->add(std::addressof(event)));
   }

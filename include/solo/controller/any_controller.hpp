@@ -61,8 +61,7 @@ class AnyController : detail::Pinned {
   /// Clears the queues, then asks the running roots to cancel, and completes when those have ended.
   /// The controller stays open.
   Completion cancel_all(Where where = Where::current()) { return cancel_all({}, where); }
-  detail::Checked<Completion, detail::BracedOptions> cancel_all(Removal how,
-                                                                Where where = Where::current());
+  Completion cancel_all(Removal how, Where where = detail::OptionsSite::current());
 
   /// True from the call of `close`.
   bool is_closed() const;

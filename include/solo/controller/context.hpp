@@ -97,26 +97,25 @@ class StateContext : public JobContext {
   /// Makes an unstarted job that has this job's working type and `keep_while`. Its body may name a
   /// narrower working type.
   template <class F>
-  auto child(F&& body, Where where = Where::current()) const {
-    return detail::checked<F>(
-        make_child<SoloJob, ContextFor<F>>(nullptr, std::forward<F>(body), where));
+  auto child(F&& body, Where where = detail::Site<F>::current()) const {
+    return make_child<SoloJob, ContextFor<F>>(nullptr, std::forward<F>(body), where);
   }
   template <class F>
-  auto child(ChildOptions options, F&& body, Where where = Where::current()) const {
-    return detail::checked<detail::BracedOptions>(
-        make_child<SoloJob, ContextFor<F>>(&options, std::forward<F>(body), where));
+  auto child(ChildOptions options, F&& body, Where where = detail::OptionsSite::current()) const {
+    return make_child<SoloJob, ContextFor<F>>(&options, std::forward<F>(body), where);
   }
 
   /// `JobContext::each`, with such a child.
   template <class X, class F>
-  auto each(X&& source, F&& on_event, Where where = Where::current()) const {
-    return detail::checked<X, F>(start_each<ContextFor<F>>(nullptr, std::forward<X>(source),
-                                                           std::forward<F>(on_event), where));
+  auto each(X&& source, F&& on_event, Where where = detail::Site<X, F>::current()) const {
+    return start_each<ContextFor<F>>(nullptr, std::forward<X>(source), std::forward<F>(on_event),
+                                     where);
   }
   template <class X, class F>
-  auto each(ChildOptions options, X&& source, F&& on_event, Where where = Where::current()) const {
-    return detail::checked<detail::BracedOptions>(start_each<ContextFor<F>>(
-        &options, std::forward<X>(source), std::forward<F>(on_event), where));
+  auto each(ChildOptions options, X&& source, F&& on_event,
+            Where where = detail::OptionsSite::current()) const {
+    return start_each<ContextFor<F>>(&options, std::forward<X>(source), std::forward<F>(on_event),
+                                     where);
   }
 
   static constexpr const void* context_tag = detail::working_type<S, W>();

@@ -64,36 +64,37 @@ class BasicLane : public AnyLane {
  public:
   /// Makes a job and starts nothing: give it to `enqueue_job`, or to `ctx.run` as a child.
   template <class F>
-  auto job(F&& body, Where where = Where::current()) const {
-    return checked<F>(make_job<SoloJob, ContextFor<F>>(own_lane(), std::forward<F>(body), where));
+  auto job(F&& body, Where where = Site<F>::current()) const {
+    return make_job<SoloJob, ContextFor<F>>(own_lane(), std::forward<F>(body), where);
   }
   template <class F>
-  auto job(OptionsFor<SoloJobOptions, F> options, F&& body, Where where = Where::current()) const {
-    return checked<BracedOptions>(make_with(options, std::forward<F>(body), where));
+  auto job(OptionsFor<SoloJobOptions, F> options, F&& body,
+           Where where = OptionsSite::current()) const {
+    return make_with(options, std::forward<F>(body), where);
   }
 
   /// Queues a root job, which starts on a later turn whether or not anybody awaits it. Once the
   /// controller is closed, the job is returned as `Cancelled(closed)`.
   template <class F>
-  auto enqueue(F&& body, Where where = Where::current()) const {
+  auto enqueue(F&& body, Where where = Site<F>::current()) const {
     Scope& lane = own_lane();
     auto made = make_job<SoloJob, ContextFor<F>>(lane, std::forward<F>(body), where);
     enqueue_plain(lane, *Access::core(made));
-    return checked<F>(std::move(made));
+    return made;
   }
   template <class F>
   auto enqueue(OptionsFor<EnqueueOptions, F> options, F&& body,
-               Where where = Where::current()) const {
+               Where where = OptionsSite::current()) const {
     auto made = make_with(options, std::forward<F>(body), where);
     detail::enqueue(own_lane(), Access::core(made), {options.policy, options.first});
-    return checked<BracedOptions>(std::move(made));
+    return made;
   }
   /// The same for a job that this lane has made. If it throws, the job stays usable.
   template <JobHandle X>
   auto enqueue_job(X&& made, Placement placement = {}) const {
     Ref<JobCore> queued = job_of(std::as_const(made));
     detail::enqueue(own_lane(), queued, placement);
-    return checked<X>(Access::make<SoloJob<ResultOf<X>>>(std::move(queued)));
+    return Access::make<SoloJob<ResultOf<X>>>(std::move(queued));
   }
 
   /// Makes an accumulator whose `body(ctx, events)` gets each group as a `std::vector<E>`, in the

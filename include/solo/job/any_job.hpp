@@ -89,8 +89,13 @@ class AnyJob {
   bool is_finished() const { return core().is_finished(); }
   bool is_cancellable() const { return core().cancellable; }
 
-  /// Null until the end. Reading it does not count as observing a failure.
-  const AnyOutcome* outcome() const { return is_finished() ? &core_->outcome : nullptr; }
+  /// Null until the end, and valid while a handle to the job exists. Reading it does not count as
+  /// observing a failure.
+  const AnyOutcome* outcome() const& { return is_finished() ? &core_->outcome : nullptr; }
+  [[deprecated("the outcome may die with this temporary: keep the handle in a variable")]]
+  const AnyOutcome* outcome() const&& {
+    return outcome();
+  }
   /// The outcome as it prints, or an empty string before the end.
   std::string outcome_text() const { return is_finished() ? core_->outcome_text() : std::string(); }
 
@@ -123,12 +128,11 @@ class AnyJob {
   explicit AnyJob(detail::Ref<detail::JobCore> core) noexcept : core_(std::move(core)) {}
 
   detail::JobCore& core() const {
-    if (!core_) detail::throw_state_error("this handle is empty: it has no job, or was moved from");
-    core_->loop->require_own_thread();
+    detail::require_usable(core_).loop->require_own_thread();
     return *core_;
   }
 
-  detail::Ref<detail::JobCore> core_;
+  detail::HandleRef<detail::JobCore> core_;
 };
 
 /// `Job(KEY: DESCRIPTION)`, with either part left out if the job has none.

@@ -103,14 +103,12 @@ class JobContext {
 
   /// Makes an unstarted job of the same kind as this one.
   template <class F>
-  auto child(F&& body, Where where = Where::current()) const {
-    return detail::checked<F>(
-        make_child<ChildJob, JobContext>(nullptr, std::forward<F>(body), where));
+  auto child(F&& body, Where where = detail::Site<F>::current()) const {
+    return make_child<ChildJob, JobContext>(nullptr, std::forward<F>(body), where);
   }
   template <class F>
-  auto child(ChildOptions options, F&& body, Where where = Where::current()) const {
-    return detail::checked<detail::BracedOptions>(
-        make_child<ChildJob, JobContext>(&options, std::forward<F>(body), where));
+  auto child(ChildOptions options, F&& body, Where where = detail::OptionsSite::current()) const {
+    return make_child<ChildJob, JobContext>(&options, std::forward<F>(body), where);
   }
 
   /// Starts a child within the call, and gives its future. A cancelled job throws instead.
@@ -168,14 +166,15 @@ class JobContext {
   /// Starts a child that calls `on_event(child_ctx, event)` for each event, one at a time, until
   /// the stream ends. `source` is a `Stream`, a `Channel` or a callable that returns one.
   template <class X, class F>
-  auto each(X&& source, F&& on_event, Where where = Where::current()) const {
-    return detail::checked<X, F>(
-        start_each<JobContext>(nullptr, std::forward<X>(source), std::forward<F>(on_event), where));
+  auto each(X&& source, F&& on_event, Where where = detail::Site<X, F>::current()) const {
+    return start_each<JobContext>(nullptr, std::forward<X>(source), std::forward<F>(on_event),
+                                  where);
   }
   template <class X, class F>
-  auto each(ChildOptions options, X&& source, F&& on_event, Where where = Where::current()) const {
-    return detail::checked<detail::BracedOptions>(start_each<JobContext>(
-        &options, std::forward<X>(source), std::forward<F>(on_event), where));
+  auto each(ChildOptions options, X&& source, F&& on_event,
+            Where where = detail::OptionsSite::current()) const {
+    return start_each<JobContext>(&options, std::forward<X>(source), std::forward<F>(on_event),
+                                  where);
   }
 
   /// Calls `callback`, with the `Cancelled` if it takes one, when the job accepts a cancellation.

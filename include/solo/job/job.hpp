@@ -49,6 +49,18 @@ class Continuation {
   std::optional<T> value_;
 };
 
+/// The job of a shared handle. It is a type of its own so that only `shared()` compiles a copy.
+template <class T>
+class SharedJob final : public TypedJob<T> {
+ public:
+  using TypedJob<T>::TypedJob;
+
+ private:
+  void share_value_of(JobCore& source) override {
+    this->copy_value_of(static_cast<TypedJob<T>&>(source));
+  }
+};
+
 }  // namespace detail
 
 /// A handle to a job that gives a `T`. `co_await job` is `co_await job.value()`.
@@ -68,8 +80,13 @@ class Job : public AnyJob {
   /// Awaits the `Outcome<T>`, and never throws it. Calling this observes the job.
   [[nodiscard]] OutcomeFuture<T> done() const { return observed<OutcomeFuture<T>>(); }
 
-  /// Null until the end. Reading it does not count as observing a failure.
-  const Outcome<T>* outcome() const { return static_cast<const Outcome<T>*>(AnyJob::outcome()); }
+  /// Null until the end, and valid while a handle to the job exists. Reading it does not count as
+  /// observing a failure.
+  const Outcome<T>* outcome() const& { return static_cast<const Outcome<T>*>(AnyJob::outcome()); }
+  [[deprecated("the outcome may die with this temporary: keep the handle in a variable")]]
+  const Outcome<T>* outcome() const&& {
+    return outcome();
+  }
 
   /// Calls `listener`, with the outcome if it takes one, at the end, or now if that has passed.
   template <detail::Listener<Outcome<T>> F>
@@ -84,13 +101,12 @@ class Job : public AnyJob {
   /// with it otherwise. Cancellation crosses the link both ways. A job has one continuation or any
   /// number of shared handles.
   template <class F>
-  auto then(F&& body, Where where = Where::current()) const {
-    return detail::checked<F>(continue_with({}, std::forward<F>(body), where));
+  auto then(F&& body, Where where = detail::Site<F>::current()) const {
+    return continue_with({}, std::forward<F>(body), where);
   }
   template <class F>
-  auto then(FollowerOptions options, F&& body, Where where = Where::current()) const {
-    return detail::checked<detail::BracedOptions>(
-        continue_with(std::move(options), std::forward<F>(body), where));
+  auto then(FollowerOptions options, F&& body, Where where = detail::OptionsSite::current()) const {
+    return continue_with(std::move(options), std::forward<F>(body), where);
   }
 
   /// A handle that other threads may use. A state error if nobody has started or enqueued the job.
@@ -98,8 +114,7 @@ class Job : public AnyJob {
 
   /// Makes a job that ends as this one does, and that can be cancelled without touching it.
   Job shared(Where where = Where::current()) const { return share({}, where); }
-  detail::Checked<Job, detail::BracedOptions> shared(FollowerOptions options,
-                                                     Where where = Where::current()) const {
+  Job shared(FollowerOptions options, Where where = detail::OptionsSite::current()) const {
     return share(std::move(options), where);
   }
 
@@ -130,7 +145,7 @@ class Job : public AnyJob {
   }
 
   Job share(FollowerOptions&& options, Where where) const {
-    Job handle(detail::make_ref<detail::TypedJob<T>>(*detail::Scope::plain(*core().loop), where));
+    Job handle(detail::make_ref<detail::SharedJob<T>>(*detail::Scope::plain(*core().loop), where));
     attach_follower(*handle.core_, detail::Kind::shared, std::move(options), *core_);
     return handle;
   }

@@ -145,7 +145,7 @@ class Outcome : public AnyOutcome {
   /// A copy of the value, or the value itself if it cannot be copied.
   T take() const {
     if constexpr (detail::Copyable<T>) {
-      return value();
+      return value();  // If this copy fails to compile, delete the copy constructor of T.
     } else {
       done();
       T taken(std::move(store_.get()->value));

@@ -164,6 +164,7 @@ class [[nodiscard]] Run {
     return {detail::job_of(*this), parent_.get(), *frame.fiber};
   }
   SOLO_INLINE detail::RunAwaiter<T> awaiter_in(detail::Frame& frame) && {
+    detail::require_usable(core_);
     return {std::move(core_), parent_.get(), *frame.fiber};
   }
 
@@ -172,17 +173,20 @@ class [[nodiscard]] Run {
   Run(detail::Ref<detail::JobCore> child, detail::Ref<detail::JobCore> parent) noexcept
       : core_(std::move(child)), parent_(std::move(parent)) {}
 
-  detail::Ref<detail::JobCore> core_;
-  detail::Ref<detail::JobCore> parent_;
+  detail::HandleRef<detail::JobCore> core_;
+  detail::HandleRef<detail::JobCore> parent_;
 };
 
 /// The same for `ctx.run` with a release: awaiting it yields a reference to the value.
 template <class T, class F>
 class [[nodiscard]] ReleasedRun {
  public:
-  void ignore() const { value_->child->is_promised = false; }
+  void ignore() const { detail::require_usable(value_).child->is_promised = false; }
 
-  auto awaiter_in(detail::Frame& frame) const { return deliver(parent_, value_).awaiter_in(frame); }
+  auto awaiter_in(detail::Frame& frame) const {
+    detail::require_usable(value_);
+    return deliver(parent_, value_).awaiter_in(frame);
+  }
 
  private:
   friend struct detail::Access;
@@ -198,8 +202,8 @@ class [[nodiscard]] ReleasedRun {
     co_return value->take();
   }
 
-  Value value_;
-  detail::Ref<detail::JobCore> parent_;
+  detail::HandleRef<detail::OwnedChildValue<T, F>> value_;
+  detail::HandleRef<detail::JobCore> parent_;
 };
 
 }  // namespace solo

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <iterator>
+#include <list>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "solo/job/detail/copyable.hpp"
 #include "solo/job/detail/group.hpp"
+#include "solo/job/detail/handle_ref.hpp"
 
 namespace solo {
 
@@ -37,7 +41,12 @@ struct TupleOf {
 template <class T>
 struct VectorOf {
   static auto collect([[maybe_unused]] std::span<const Ref<JobCore>> branches) {
-    if constexpr (!std::is_void_v<T>) {
+    if constexpr (!Copyable<T> && !std::is_nothrow_move_constructible_v<T>) {
+      // A vector that can grow would compile a copy of such a value.
+      std::list<T> values;
+      for (const Ref<JobCore>& branch : branches) values.push_back(element_of<T>(branch));
+      return std::vector<T>(std::move_iterator(values.begin()), std::move_iterator(values.end()));
+    } else if constexpr (!std::is_void_v<T>) {
       std::vector<T> values;
       values.reserve(branches.size());
       for (const Ref<JobCore>& branch : branches) values.push_back(element_of<T>(branch));
@@ -56,20 +65,21 @@ class [[nodiscard]] RunAll {
  public:
   class wait_type final : public detail::GroupWait {
    public:
-    explicit wait_type(const RunAll& all) noexcept : GroupWait(all.core_) {}
+    explicit wait_type(const RunAll& all)
+        : GroupWait(detail::Ref(detail::require_usable(all.core_))) {}
     auto result() {
       rethrow_unless_committed();
       return Values::collect(group_->branches());
     }
   };
 
-  void ignore() const noexcept { core_->claim(); }
+  void ignore() const { detail::require_usable(core_).claim(); }
 
  private:
   friend struct detail::Access;
   explicit RunAll(detail::Ref<detail::Group> core) noexcept : core_(std::move(core)) {}
 
-  detail::Ref<detail::Group> core_;
+  detail::HandleRef<detail::Group> core_;
 };
 
 }  // namespace solo

@@ -48,41 +48,38 @@ Job<> each(Loop& loop, JobOptions* options, X&& source, F&& on_event, std::sourc
 
 /// Makes a root job that starts on a later turn.
 template <class F>
-auto spawn(Loop& loop, F&& body, std::source_location where = std::source_location::current()) {
-  return detail::checked<F>(detail::spawn(loop, nullptr, std::forward<F>(body), where));
+auto spawn(Loop& loop, F&& body, std::source_location where = detail::Site<F>::current()) {
+  return detail::spawn(loop, nullptr, std::forward<F>(body), where);
 }
 template <class F>
 auto spawn(Loop& loop, JobOptions options, F&& body,
-           std::source_location where = std::source_location::current()) {
-  return detail::checked<detail::BracedOptions>(
-      detail::spawn(loop, &options, std::forward<F>(body), where));
+           std::source_location where = detail::OptionsSite::current()) {
+  return detail::spawn(loop, &options, std::forward<F>(body), where);
 }
 
 /// Makes a job that starts when a parent takes it, or in its `start`.
 template <class F>
-auto deferred(F&& body, std::source_location where = std::source_location::current()) {
-  return detail::checked<F>(detail::make_plain_job<DeferredJob>(*detail::Scope::ambient(), nullptr,
-                                                                std::forward<F>(body), where));
+auto deferred(F&& body, std::source_location where = detail::Site<F>::current()) {
+  return detail::make_plain_job<DeferredJob>(*detail::Scope::ambient(), nullptr,
+                                             std::forward<F>(body), where);
 }
 template <class F>
 auto deferred(JobOptions options, F&& body,
-              std::source_location where = std::source_location::current()) {
-  return detail::checked<detail::BracedOptions>(detail::make_plain_job<DeferredJob>(
-      *detail::Scope::ambient(), &options, std::forward<F>(body), where));
+              std::source_location where = detail::OptionsSite::current()) {
+  return detail::make_plain_job<DeferredJob>(*detail::Scope::ambient(), &options,
+                                             std::forward<F>(body), where);
 }
 
 /// `ctx.each` as a root job. It starts within the call.
 template <class X, class F>
 auto each(Loop& loop, X&& source, F&& on_event,
-          std::source_location where = std::source_location::current()) {
-  return detail::checked<X, F>(
-      detail::each(loop, nullptr, std::forward<X>(source), std::forward<F>(on_event), where));
+          std::source_location where = detail::Site<X, F>::current()) {
+  return detail::each(loop, nullptr, std::forward<X>(source), std::forward<F>(on_event), where);
 }
 template <class X, class F>
 auto each(Loop& loop, JobOptions options, X&& source, F&& on_event,
-          std::source_location where = std::source_location::current()) {
-  return detail::checked<detail::BracedOptions>(
-      detail::each(loop, &options, std::forward<X>(source), std::forward<F>(on_event), where));
+          std::source_location where = detail::OptionsSite::current()) {
+  return detail::each(loop, &options, std::forward<X>(source), std::forward<F>(on_event), where);
 }
 
 namespace detail {

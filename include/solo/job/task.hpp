@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/job/detail/access.hpp"
 #include "solo/job/detail/promise.hpp"
 #include "solo/job/detail/slot.hpp"
 #include "solo/loop/errors.hpp"
@@ -63,17 +64,27 @@ class OwnedFrame {
   explicit OwnedFrame(Frame* frame) noexcept : frame_(frame) {}
   OwnedFrame(OwnedFrame&& other) noexcept : frame_(other.release()) {}
   OwnedFrame& operator=(OwnedFrame other) noexcept {
-    std::swap(frame_, other.frame_);
+    std::swap(home().frame_, other.frame_);
     return *this;
   }
   SOLO_INLINE ~OwnedFrame() {
-    if (frame_ != nullptr) frame_->handle.destroy();
+    if (frame_ != nullptr && is_home()) frame_->handle.destroy();
   }
 
-  Frame* release() noexcept { return std::exchange(frame_, nullptr); }
-  explicit operator bool() const noexcept { return frame_ != nullptr; }
+  Frame* release() noexcept { return std::exchange(home().frame_, nullptr); }
+  explicit operator bool() const noexcept { return home().frame_ != nullptr; }
 
  private:
+#if SOLO_SPOT_BYTE_COPIES
+  // A copy of these bytes stands in for the original, which outlives it and stays the owner.
+  OwnedFrame& home() const noexcept { return *home_; }
+  OwnedFrame* home_ = this;
+#else
+  OwnedFrame& home() noexcept { return *this; }
+  const OwnedFrame& home() const noexcept { return *this; }
+#endif
+  bool is_home() const noexcept { return &home() == this; }
+
   Frame* frame_ = nullptr;
 };
 

@@ -366,6 +366,13 @@ class TypedJob : public JobCore {
   void set_value(Value&&... value) {
     result.store_.set(std::forward<Value>(value)...);
   }
+  void copy_value_of(const TypedJob& source) {
+    if constexpr (!Copyable<T>) {
+      result.store_ = source.result.store_;
+    } else if constexpr (!std::is_void_v<T>) {
+      set_value(source.result.value());
+    }
+  }
 
  private:
   void take_result(Frame& returned) final {
@@ -376,14 +383,6 @@ class TypedJob : public JobCore {
   }
   void take_owned_value(void* object) final {
     if constexpr (!std::is_void_v<T>) set_value(std::move(*static_cast<T*>(object)));
-  }
-  void share_value_of(JobCore& source) final {
-    const Outcome<T>& shared = static_cast<TypedJob&>(source).result;
-    if constexpr (!Copyable<T>) {
-      result.store_ = shared.store_;
-    } else if constexpr (!std::is_void_v<T>) {
-      set_value(shared.value());
-    }
   }
   void drop_value() noexcept final { result.store_.clear(); }
 };

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "solo/job/detail/handle_ref.hpp"
 #include "solo/job/detail/job_core.hpp"
 
 namespace solo::detail {
@@ -68,15 +69,14 @@ class JobFuture {
   friend struct Access;
   explicit JobFuture(Ref<JobCore> core) noexcept : core_(std::move(core)) {}
 
-  Ref<JobCore> core_;
+  HandleRef<JobCore> core_;
 };
 
 /// The job of a handle or a future, moved out of an rvalue. An empty one is a state error.
 template <class Handle>
 SOLO_INLINE Ref<JobCore> job_of(Handle&& handle) {
   auto& core = Access::core(handle);
-  if (!core) throw_state_error("this handle is empty: it has no job, or was moved from");
-  core->loop->require_own_thread();
+  require_usable(core).loop->require_own_thread();
   if constexpr (std::is_lvalue_reference_v<Handle>) {
     return core;
   } else {

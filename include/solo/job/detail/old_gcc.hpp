@@ -1,29 +1,43 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <source_location>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
-#include "solo/job/cancelled.hpp"
-#include "solo/job/options.hpp"
+// g++ 12 has two faults in an expression that holds a co_await.
+//
+// Before 12.3 it destroys the members of an aggregate or lambda temporary twice. On that compiler
+// alone, a call that is given such a temporary there does not compile. A call that takes a source
+// location does this through `Site`, which leaves its type as it is on any compiler. The others
+// return an `Unbound<X>`: an X whose rvalue cannot be awaited.
+//
+// Up to 12.4 it runs both arms of a ?: that makes an object, copies the bytes of the chosen one,
+// and destroys that copy too. So a task or a handle remembers its own address.
 
-// GCC before 12.3 destroys the members of an aggregate or lambda temporary twice if it is made
-// inside a co_await expression. On that compiler alone, a call that was given such a temporary
-// returns an Unbound<X>: an X whose rvalue cannot be awaited.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ * 100 + __GNUC_MINOR__ < 1203
+#define SOLO_OLD_GCC 1
+#else
+#define SOLO_OLD_GCC 0
+#endif
+
+// It changes the size of handles, so the library's CMake package and pkg-config file pass on the
+// value that it was built with, for programs that another compiler builds.
+#ifndef SOLO_SPOT_BYTE_COPIES
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
+#define SOLO_SPOT_BYTE_COPIES 1
+#else
+#define SOLO_SPOT_BYTE_COPIES 0
+#endif
+#endif
 
 namespace solo {
 
-class AnyJob;
-
 namespace detail {
 
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ * 100 + __GNUC_MINOR__ < 1203
-inline constexpr bool is_old_gcc = true;
-#else
-inline constexpr bool is_old_gcc = false;
-#endif
+inline constexpr bool is_old_gcc = SOLO_OLD_GCC != 0;
 
 template <class X>
 class Unbound;
@@ -41,7 +55,7 @@ struct Unwrap<Unbound<X>> {
 template <class X>
 using Plain = typename Unwrap<std::decay_t<X>>::type;
 
-/// Stands for a call's options among the arguments of `Checked`.
+/// Stands for a call's options among the arguments of `Checked` or `Site`.
 struct BracedOptions {};
 
 /// GCC spells the type of a lambda `<lambda(PARAMETERS)>`.
@@ -76,49 +90,49 @@ class Unbound : public X {
   Unbound(X value) noexcept(std::is_nothrow_move_constructible_v<X>) : X(std::move(value)) {}
 };
 
-/// What the members of a temporary handle give is unbound too.
-template <class X>
-  requires std::is_base_of_v<AnyJob, X>
-class Unbound<X> : public X {
-  using Where = std::source_location;
+/// Text as a template argument, where the compiler prints it.
+template <std::size_t Size>
+struct Advice {
+  constexpr Advice(const char (&words)[Size]) {
+    for (std::size_t i = 0; i < Size; ++i) text[i] = words[i];
+  }
+  char text[Size]{};
+};
 
-  template <class Y>
-  static Unbound<Plain<Y>> unbound(Y result) {
-    return result;
-  }
+template <bool IsMiscompiled>
+struct CallSite : std::source_location {};
 
- public:
-  Unbound() = default;
-  Unbound(X value) noexcept : X(std::move(value)) {}
+#if SOLO_OLD_GCC
+/// These compilers keep each temporary of a co_await expression in a struct, the frame, and a
+/// flexible array is an error anywhere but at the end of a struct. So two temporaries of this type
+/// fail to compile in such an expression, and nowhere else.
+template <Advice>
+struct NotInCoAwait {
+  NotInCoAwait() noexcept : first() {}
+  char first;
+  __extension__ char refused[];
+};
 
-  [[nodiscard]] auto value() const& { return X::value(); }
-  [[nodiscard]] auto value() && { return unbound(X::value()); }
-  [[nodiscard]] auto done() const& { return X::done(); }
-  [[nodiscard]] auto done() && { return unbound(X::done()); }
-  auto cancel(AnyReason reason = {}, Where where = Where::current()) const& {
-    return X::cancel(std::move(reason), where);
-  }
-  auto cancel(AnyReason reason = {}, Where where = Where::current()) && {
-    return unbound(X::cancel(std::move(reason), where));
-  }
-  auto shared(Where where = Where::current()) const& { return X::shared(where); }
-  auto shared(Where where = Where::current()) && { return unbound(X::shared(where)); }
-  auto shared(FollowerOptions options, Where where = Where::current()) const& {
-    return X::shared(std::move(options), where);
-  }
-  template <class F>
-  auto then(F&& body, Where where = Where::current()) const& {
-    return X::then(std::forward<F>(body), where);
-  }
-  template <class F>
-  auto then(F&& body, Where where = Where::current()) && {
-    return unbound(X::then(std::forward<F>(body), where));
-  }
-  template <class F>
-  auto then(FollowerOptions options, F&& body, Where where = Where::current()) const& {
-    return X::then(std::move(options), std::forward<F>(body), where);
+template <>
+struct CallSite<true> {
+  using Trap = NotInCoAwait<
+      "g++ before 12.3 miscompiles options, and a lambda or aggregate that owns something, written "
+      "inside a co_await expression of this coroutine: bind it to a variable first">;
+
+  static std::source_location current(
+      const Trap& /*one*/ = Trap(), const Trap& /*two*/ = Trap(),
+      std::source_location where = std::source_location::current()) noexcept {
+    return where;
   }
 };
+#endif
+
+/// `Site<Args...>::current()` is `std::source_location::current()` as the default argument of a
+/// call that takes `Args&&...`, and refuses that call where it would be miscompiled.
+template <class... Args>
+using Site = CallSite<(Miscompiled<Args> || ...)>;
+/// The same for a call that takes options.
+using OptionsSite = Site<BracedOptions>;
 
 template <class T>
 struct Moved {
