@@ -58,11 +58,25 @@ struct KeyValue final : KeyNode {
   T value;
 };
 
+template <class T>
+concept HoldsOtherClass = std::is_class_v<typename T::value_type> &&  //
+                          !std::same_as<typename T::value_type, T>;
+
+/// Qt declares a `qHash` for each of its containers, also one whose elements have none, and merely
+/// asking about that one is an error.
+template <class T>
+inline constexpr bool has_qt_hash = requires(const T& value) { qHash(value); };
+template <HoldsOtherClass T>
+inline constexpr bool has_qt_hash<T> = requires(const T& value) {
+  requires has_qt_hash<typename T::value_type>;
+  qHash(value);
+};
+
 }  // namespace detail
 
 /// Names a job for queue policies and for people: any value with `==`, or a braced list, pair or
 /// tuple of them. Text compares by content whatever its type, and integers by value. A key owns a
-/// copy of its value. Look-ups take constant time if the type has a `std::hash`.
+/// copy of its value. Look-ups take constant time if the type has a `std::hash` or a `qHash`.
 class Key {
  public:
   /// No key.
@@ -116,7 +130,11 @@ class Key {
       return std::apply([](auto&... parts) { return list_of({Key(parts)...}); }, value);
     } else if constexpr (requires { static_cast<bool>(value == value); }) {
       std::uint64_t hash = 0;
-      if constexpr (requires { std::hash<T>()(value); }) hash = std::hash<T>()(value);
+      if constexpr (requires { std::hash<T>()(value); }) {
+        hash = std::hash<T>()(value);
+      } else if constexpr (detail::has_qt_hash<T>) {
+        hash = qHash(std::as_const(value));
+      }
       return Key(detail::large_key_type<T>, hash,
                  detail::make_ref<detail::KeyValue<T>>(std::move(value)));
     } else {
