@@ -14,7 +14,22 @@ namespace solo {
 class JobObserver;
 
 /// Gives a job's label. It is called only when something prints the job.
-using Describe = Callback<std::string()>;
+class Describe : public Callback<std::string()> {
+ public:
+  using Callback::Callback;
+  Describe() = default;
+  Describe(Callback<std::string()> label) noexcept : Callback(std::move(label)) {}
+
+  /// From a callable that returns a string type with a `KeyText`, such as `QString`.
+  template <std::invocable F, class Text = std::remove_cvref_t<std::invoke_result_t<F&>>>
+    requires(!std::convertible_to<Text, std::string>) && requires { &KeyText<Text>::text; }
+  Describe(F label)
+      : Callback([label = std::move(label)]() mutable { return KeyText<Text>::text(label()); }) {}
+  /// From such a string itself.
+  template <class Text>
+    requires requires { &KeyText<Text>::text; }
+  Describe(const Text& label) : Callback([text = KeyText<Text>::text(label)] { return text; }) {}
+};
 
 /// A time limit in any unit, or none.
 class Timeout {

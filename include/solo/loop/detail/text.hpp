@@ -59,7 +59,12 @@ const char* spell_enumerators(std::integer_sequence<int, Offsets...> /*offsets*/
 
 std::string enumerator_text(const std::type_info& type, std::string_view spelled, long long value);
 
-/// A value for people to read: by its `<<`, by its enumerator's name, or else by its type's name.
+/// A toolkit's own way to print a `T`: a specialisation has `static std::string text(const T&)`.
+template <class T>
+struct ToolkitText {};
+
+/// A value for people to read: by its `<<`, by its enumerator's name, as its toolkit prints it, or
+/// else by its type's name.
 template <class T>
 std::string to_text(const T& value) {
   if constexpr (std::same_as<T, bool>) {
@@ -74,6 +79,8 @@ std::string to_text(const T& value) {
                            static_cast<long long>(value));
   } else if constexpr (is_variant<T>) {
     return std::visit([](const auto& alternative) { return detail::to_text(alternative); }, value);
+  } else if constexpr (requires { ToolkitText<T>::text(value); }) {
+    return ToolkitText<T>::text(value);
   } else {
     return short_name(typeid(T));
   }
