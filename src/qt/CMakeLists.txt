@@ -6,5 +6,6 @@ endif()
 
 add_library(solo_qt)
 solo_add_sources(solo_qt qt qt)
+target_include_directories(solo_qt PRIVATE ..)
 target_link_libraries(solo_qt PUBLIC solo::solo Qt6::Core)
 solo_add_component(qt solo_qt DEPENDS "Qt6 6.4 COMPONENTS Core")

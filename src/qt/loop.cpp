@@ -10,9 +10,22 @@
 #include <atomic>
 #include <optional>
 
+#include "qt/log.hpp"
+
 namespace solo {
 
 Q_LOGGING_CATEGORY(qt_log, "solo")
+
+void detail::log_uncaught(const Failed& failure) {
+  qCCritical(qt_log, "uncaught error: %s", full_report(failure).c_str());
+}
+
+namespace {
+
+/// The head of a chain. It has no destructor, since a static loop outlives those of its thread.
+constinit thread_local QtLoop* newest_loop = nullptr;
+
+}  // namespace
 
 /// Runs the loop's batches from posted events and one timer.
 class QtLoop::Pump final : public QObject {
@@ -75,12 +88,25 @@ class QtLoop::Pump final : public QObject {
 };
 
 QtLoop::QtLoop() : pump_(std::make_unique<Pump>(*this)) {
-  on_uncaught([](const Failed& failure) {
-    qCCritical(qt_log, "uncaught error: %s", full_report(failure).c_str());
-  });
+  on_uncaught(&detail::log_uncaught);
+  older_ = std::exchange(newest_loop, this);
 }
 
-QtLoop::~QtLoop() { shut_down(); }
+QtLoop::~QtLoop() {
+  shut_down();
+  for (QtLoop** link = &newest_loop; *link != nullptr; link = &(*link)->older_) {
+    if (*link != this) continue;
+    *link = older_;
+    break;
+  }
+}
+
+QtLoop& QtLoop::current() {
+  if (newest_loop == nullptr) {
+    throw StateError("this thread has no solo::QtLoop: make one before the objects that need it");
+  }
+  return *newest_loop;
+}
 
 void QtLoop::wake() noexcept { pump_->wake(); }
 

@@ -1,69 +1,70 @@
 #include "solo/qt/objects.hpp"
 
-#include <QCoreApplication>
-#include <QEvent>
 #include <QMetaProperty>
 #include <QThread>
 #include <string>
 
+#include "qt/log.hpp"
 #include "solo/qt/signal.hpp"
 
 namespace solo::detail {
-namespace {
-
-/// Holds back the application's quit until a controller has closed, and then asks for it again.
-class QuitDelay final : public QObject, Watcher {
- public:
-  QuitDelay(QCoreApplication& application, Callback<void()> close, RemoteJob<> closed)
-      : QObject(&application), close_(std::move(close)), closed_(std::move(closed)) {
-    application.installEventFilter(this);
-  }
-  ~QuitDelay() override { Access::core(closed_)->unwatch(*this); }
-
- private:
-  bool eventFilter(QObject* watched, QEvent* event) override {
-    if (event->type() != QEvent::Quit || watched != QObject::parent()) return false;
-    if (closed_.is_finished()) return false;
-    if (const auto close = std::exchange(close_, nullptr)) {
-      close();
-      if (!Access::core(closed_)->watch(*this)) return false;
-    }
-    event->ignore();
-    return true;
-  }
-
-  void on_lit() noexcept override {
-    QMetaObject::invokeMethod(this, &QCoreApplication::quit, Qt::QueuedConnection);
-  }
-
-  Callback<void()> close_;
-  RemoteJob<> closed_;
-};
-
-/// A child, since a connection alone would be lost to its owner's `disconnect()`.
-struct Tie final : QObject {
-  using QObject::QObject;
-  std::shared_ptr<void> held;
-};
-
-}  // namespace
 
 SourceLost sender_lost(const QMetaObject& sender) {
   return SourceLost(std::string("a ") + sender.className() +
                     " was destroyed or disconnected while a job waited for its signal");
 }
 
-void require_local(const QObject* object) {
-  if (object == nullptr) throw ArgumentError("solo was given a null QObject");
-  if (object->thread() != QThread::currentThread()) {
-    throw WrongThread("solo was given a QObject that lives on another thread");
-  }
+void tie_to(QObject& object, std::shared_ptr<void> held) {
+  // A child would be lost to `qDeleteAll(children())`, and a connection from the object to its
+  // `disconnect()`. One to the object, from a sender that is never destroyed, lasts as long as it.
+  static const QObject* const lasting = new QObject;
+  const auto tie = std::make_shared<std::shared_ptr<void>>(std::move(held));
+  QObject::connect(lasting, &QObject::destroyed, &object, [tie] {});
+  // A widget deletes its children before it gives up its connections, but after this signal.
+  QObject::connect(
+      &object, &QObject::destroyed, &object, [tie] { tie->reset(); }, Qt::DirectConnection);
 }
 
-void tie_to(QObject& object, std::shared_ptr<void> held) {
-  auto* const tie = new Tie(&object);
-  tie->held = std::move(held);
-  QObject::connect(&object, &QObject::destroyed, tie, [tie] { tie->held.reset(); });
+void BindingCourier::keep(Subscription subscription) {
+  struct Kept : Pinned {
+    Kept(std::shared_ptr<BindingCourier> its_courier, Subscription its_subscription) noexcept
+        : courier(std::move(its_courier)), subscription(std::move(its_subscription)) {}
+    ~Kept() {
+      const std::lock_guard lock(courier->mutex_);
+      courier->target_ = nullptr;
+    }
+    std::shared_ptr<BindingCourier> courier;
+    Subscription subscription;
+  };
+  tie_to(*target_, std::make_shared<Kept>(shared_from_this(), std::move(subscription)));
+}
+
+bool BindingCourier::is_here() {
+  Callback<void()> outdated;
+  const std::lock_guard lock(mutex_);
+  if (target_ == nullptr || target_->thread() != QThread::currentThread()) return false;
+  std::swap(latest_, outdated);
+  return true;
+}
+
+void BindingCourier::send(Callback<void()> call) {
+  const std::lock_guard lock(mutex_);
+  if (target_ == nullptr) return;
+  std::swap(latest_, call);
+  if (call) return;
+  QMetaObject::invokeMethod(
+      target_, [self = shared_from_this()] { self->deliver(); }, Qt::QueuedConnection);
+}
+
+void BindingCourier::deliver() noexcept {
+  std::unique_lock lock(mutex_);
+  const Callback<void()> call = std::exchange(latest_, nullptr);
+  lock.unlock();
+  try {
+    if (call) call();
+  } catch (...) {
+    log_uncaught(Failed(std::current_exception()));
+  }
 }
 
 Callback<void(const QVariant&)> property_writer(QObject& object, const char* name) {
@@ -72,17 +73,12 @@ Callback<void(const QVariant&)> property_writer(QObject& object, const char* nam
   const std::string full = std::string(type.className()) + "::" + (name != nullptr ? name : "");
   if (!property.isWritable()) throw ArgumentError(full + " is no property that can be written");
   return [&object, property, full](const QVariant& value) {
+    // The destructor of the class that declares it has run.
+    if (property.propertyIndex() >= object.metaObject()->propertyCount()) return;
     if (!property.write(&object, value)) {
       throw ArgumentError(full + " cannot take a " + value.metaType().name());
     }
   };
-}
-
-void delay_quit(Callback<void()> close, RemoteJob<> closed) {
-  QCoreApplication* const application = QCoreApplication::instance();
-  if (application == nullptr) throw StateError("close_before_quit needs the application object");
-  require_local(application);
-  new QuitDelay(*application, std::move(close), std::move(closed));
 }
 
 }  // namespace solo::detail

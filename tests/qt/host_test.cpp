@@ -72,7 +72,19 @@ TEST_F(QtTest, a_loop_runs_in_a_qthread_and_is_awaited_from_the_main_one) {
 }
 
 TEST_F(QtTest, a_thread_without_a_dispatcher_can_have_no_loop) {
-  std::jthread([] { EXPECT_THROW(solo::QtLoop(), solo::StateError); }).join();
+  std::jthread([] {
+    EXPECT_THROW(solo::QtLoop(), solo::StateError);
+    EXPECT_THROW(solo::QtLoop::current(), solo::StateError);
+  }).join();
+}
+
+TEST_F(QtTest, the_current_loop_is_the_newest_that_is_left) {
+  auto second = std::make_unique<solo::QtLoop>();
+  auto third = std::make_unique<solo::QtLoop>();
+  second.reset();
+  EXPECT_EQ(&solo::QtLoop::current(), third.get());
+  third.reset();
+  EXPECT_EQ(&solo::QtLoop::current(), &loop);
 }
 
 TEST_F(QtTest, uncaught_errors_go_to_the_logging_category) {

@@ -1,7 +1,10 @@
 #include <QLabel>
+#include <QLineEdit>
 #include <QQmlApplicationEngine>
+#include <QThread>
 #include <QTimer>
 #include <QWindow>
+#include <atomic>
 
 #include "countdown.hpp"
 #include "qt/fixture.hpp"
@@ -86,39 +89,87 @@ TEST_F(QtTest, disconnecting_an_objects_signals_ends_neither_its_binding_nor_its
   EXPECT_EQ(job.outcome_text(), "Cancelled(closed)");
 }
 
-TEST_F(QtTest, quitting_waits_for_the_cleanup_of_a_last_window_that_is_deleted_on_close) {
-  auto* const window = new QLabel;
-  window->setAttribute(Qt::WA_DeleteOnClose);
-  window->show();
-  Counter& owned = solo::make_owned_by<Counter>(window, loop);
-  solo::close_before_quit(owned.remote());
-  owned.submit([&](Ctx ctx) -> Task<> {
-    ctx.on_dispose([this]() -> Task<> {
-      co_await solo::sleep(20ms);
-      log("cleaned up");
-    });
-    QTimer::singleShot(0, window, &QWidget::close);
-    co_await solo::sleep(1h);
-  });
-  QApplication::setQuitOnLastWindowClosed(true);
-  QApplication::exec();
-  QApplication::setQuitOnLastWindowClosed(false);
-  EXPECT_EQ(log.take(), "cleaned up");
+TEST_F(QtTest, deleting_an_objects_children_ends_neither_its_binding_nor_its_controller) {
+  auto label = std::make_unique<QLabel>();
+  Counter& owned = solo::make_owned_by<Counter>(label.get(), loop);
+  solo::bind(solo::select(owned, std::identity()), label.get(), "indent");
+  qDeleteAll(QObjectList(label->children()));
+  EXPECT_FALSE(owned.is_closed());
+  owned.set(7);
+  EXPECT_EQ(label->indent(), 7);
 }
 
-TEST_F(QtTest, quitting_waits_for_a_drain) {
-  solo::close_before_quit(counter.remote());
-  for (const char* name : {"first", "second"}) {
-    counter->submit([this, name](Ctx) -> Task<> {
-      co_await solo::sleep(5ms);
-      log(name);
-    });
+TEST_F(QtTest, a_binding_does_not_call_a_half_destroyed_window) {
+  struct Window : QWidget {
+    void show_number(int number) { *shown = number; }
+    std::unique_ptr<int> shown = std::make_unique<int>();
+  };
+  auto window = std::make_unique<Window>();
+  const auto number = solo::select(*counter, std::identity());
+  solo::bind(number, window.get(), &Window::show_number);
+  solo::bind(number, window.get(), [&](int value) { log(std::to_string(value)); });
+  solo::bind(number, static_cast<QWidget*>(window.get()), [&](int) { log("as a widget"); });
+  // It commits when it loses the focus, inside ~QWidget.
+  auto* const edit = new QLineEdit(window.get());
+  QObject::connect(edit, &QLineEdit::editingFinished, edit, [&] { counter->set(1); });
+  window->show();
+  window->activateWindow();
+  edit->setFocus();
+  run_until([&] { return edit->hasFocus(); });
+  QTest::keyClick(edit, Qt::Key_A);
+  window.reset();
+  EXPECT_EQ(*counter->current_state(), 1);
+  EXPECT_EQ(log.take(), "0, as a widget");
+}
+
+TEST_F(QtTest, a_binding_follows_its_target_to_another_thread) {
+  QThread thread;
+  auto* const target = new QObject;
+  std::atomic<int> shown = -1;
+  solo::bind(solo::select(*counter, std::identity()), target, [&](int value) {
+    EXPECT_EQ(QThread::currentThread(), target->thread());
+    EXPECT_GT(value, shown.exchange(value));
+  });
+  target->moveToThread(&thread);
+  thread.start();
+  for (int value = 1; value <= 100; ++value) counter->set(value);
+  run_until([&] { return shown == 100; });
+  target->deleteLater();
+  for (int value = 101; value <= 200; ++value) counter->set(value);
+  thread.quit();
+  thread.wait();
+  counter->set(0);
+}
+
+struct Counted {
+  friend bool operator==(const Counted& a, const Counted& b) {
+    ++comparisons;
+    return a.id == b.id;
   }
-  QTimer::singleShot(0, &QCoreApplication::quit);
-  QTimer::singleShot(1, &QCoreApplication::quit);
-  EXPECT_EQ(QApplication::exec(), 0);
-  EXPECT_EQ(log.take(), "first, second");
-  EXPECT_TRUE(counter->is_finished());
+  friend std::size_t qHash(const Counted& key, std::size_t seed = 0) {
+    return ::qHash(key.id, seed);
+  }
+  static inline int comparisons = 0;
+  int id;
+};
+
+TEST_F(QtTest, keys_are_hashed_by_qhash) {
+  EXPECT_EQ(solo::Key(QUrl("file:///a")).hash(), qHash(QUrl("file:///a")));
+  EXPECT_EQ(solo::Key(QStringList{"a"}).hash(), qHash(QStringList{"a"}));
+  EXPECT_EQ(solo::Key(QVariantList{1}), solo::Key(QVariantList{1}));
+  const solo::Key first = Counted{0};
+  for (int id = 1; id < 100; ++id) EXPECT_NE(solo::Key(Counted{id}), first);
+  EXPECT_EQ(Counted::comparisons, 0);
+}
+
+TEST_F(QtTest, a_qstring_describes_a_job_and_qdebug_prints_a_value) {
+  const auto size = [](solo::JobContext) { return QSize(3, 4); };
+  const auto called = solo::spawn(loop, {.describe = [] { return QString("été"); }}, size);
+  const auto given = solo::spawn(loop, {.key = QPoint(1, 2), .describe = QString("as is")}, size);
+  run();
+  EXPECT_EQ(to_string(called), "Job(été)");
+  EXPECT_EQ(to_string(given), "Job(QPoint(1,2): as is)");
+  EXPECT_EQ(given.outcome_text(), "Done(QSize(3, 4))");
 }
 
 }  // namespace objects_test

@@ -6,6 +6,9 @@
 #include <QTcpSocket>
 #include <QThread>
 #include <QTimer>
+#include <QtConcurrentMap>
+#include <QtConcurrentRun>
+#include <atomic>
 #include <thread>
 
 #include "qt/fixture.hpp"
@@ -43,6 +46,26 @@ TEST_F(QtTest, a_body_gets_a_signals_arguments_after_the_emitting_call) {
   run();
   EXPECT_EQ(log.take(), "emitted, first, 34");
   EXPECT_FALSE(source.is_heard());
+}
+
+TEST_F(QtTest, a_signal_is_heard_from_the_call_that_asks_for_it) {
+  Source source;
+  start([&](Ctx) -> Task<> {
+    // [early]
+    auto renamed = solo::next_signal(&source, &QObject::objectNameChanged);
+    source.setObjectName("new");
+    const QString name = co_await renamed;
+    // [/early]
+    const auto names = solo::signal_stream(&source, &QObject::objectNameChanged);
+    source.setObjectName("newer");
+    log((name + " " + *co_await names.next()).toStdString());
+  });
+  run();
+  EXPECT_EQ(log.take(), "new newer");
+  static_cast<void>(solo::next_signal(&source, &QObject::objectNameChanged));
+  EXPECT_FALSE(source.is_heard());
+  EXPECT_THROW(static_cast<void>(solo::next_signal(&source, &QObject::deleteLater)),
+               solo::ArgumentError);
 }
 
 TEST_F(QtTest, cancelling_disconnects_and_a_destroyed_sender_is_an_error) {
@@ -128,8 +151,60 @@ TEST_F(FutureTest, gives_its_result_its_exception_or_says_that_it_was_dropped) {
   EXPECT_EQ(log.take(), "7, uncaught error: boom, uncaught error: a QFuture was cancelled");
 }
 
-TEST_F(FutureTest, D_1_cancelling_the_job_cancels_it_and_waits_for_its_end) {
-  const auto job = await_promise();
+TEST_F(FutureTest, one_that_nobody_finishes_outlasts_neither_a_timeout_nor_its_own_cancellation) {
+  QTimer never;
+  const std::array futures{QtFuture::connect(&never, &QTimer::timeout),
+                           QtFuture::connect(&never, &QTimer::timeout).then([] {})};
+  for (const QFuture<void>& future : futures) {
+    const auto body = [&](solo::JobContext) -> Task<> { co_await future; };
+    const auto job = solo::spawn(loop, {.timeout = 1ms}, body);
+    run();
+    EXPECT_EQ(job.outcome_text(), "Cancelled(timeout)");
+    EXPECT_TRUE(future.isCanceled());
+  }
+  await_promise();
+  promise.future().cancel();
+  run();
+  EXPECT_EQ(log.take(), "uncaught error: a QFuture was cancelled");
+}
+
+TEST_F(FutureTest, work_on_a_pool_ends_before_the_locals_that_it_uses) {
+  for (const std::string shape : {"run", "then", "map", "cancelled first", "loop destroyed"}) {
+    auto own = std::make_unique<solo::QtLoop>();
+    std::atomic<bool> has_begun = false;
+    const auto work = [&](int /*item*/) {
+      has_begun = true;
+      std::this_thread::sleep_for(20ms);
+      log("worked");
+    };
+    solo::Job<> job;
+    job = solo::spawn(*own, [&](solo::JobContext) -> Task<> {
+      const support::Tracked local(log, "local");
+      QList<int> items{1};
+      QFuture<void> future =
+          shape == "map" ? QtConcurrent::map(items, work) : QtConcurrent::run(work, 1);
+      if (shape == "then") future = future.then([] {});
+      while (!has_begun) std::this_thread::yield();
+      if (shape == "cancelled first") job.cancel();
+      co_await future;
+    });
+    run_until([&] { return has_begun.load(); });
+    if (shape == "loop destroyed") own.reset();
+    job.cancel();
+    run_until([&] { return job.is_finished(); });
+    EXPECT_EQ(log.take(), "worked, ~local") << shape;
+  }
+}
+
+TEST_F(FutureTest, is_refused_on_a_loop_that_is_not_qts) {
+  solo::EventLoop plain;
+  promise.start();
+  EXPECT_THROW(plain.run(promise.future()), solo::StateError);
+}
+
+TEST_F(FutureTest, D_1_to_its_end_cancels_it_and_waits_until_it_has_finished) {
+  promise.start();
+  const auto job = start([this](Ctx) -> Task<> { co_await solo::to_its_end(promise.future()); });
   job.cancel();
   EXPECT_TRUE(promise.isCanceled());
   QCoreApplication::processEvents();
@@ -195,6 +270,14 @@ TEST_F(NetworkTest, a_reply_that_dies_with_its_manager_ends_the_wait) {
   network.reset();
   run();
   EXPECT_EQ(log.take(), "uncaught error: a QNetworkReply was destroyed while in use");
+}
+
+TEST_F(NetworkTest, a_moved_from_reply_says_so) {
+  solo::NetworkReply first(network->get(QNetworkRequest(QUrl("data:,hi"))));
+  const solo::NetworkReply second = std::move(first);
+  // NOLINTNEXTLINE(bugprone-use-after-move): that is the test.
+  EXPECT_THROW(first->url(), solo::StateError);
+  EXPECT_THROW(solo::NetworkReply(nullptr), solo::ArgumentError);
 }
 
 }  // namespace waits_test

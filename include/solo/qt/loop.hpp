@@ -23,6 +23,10 @@ class QtLoop final : public Loop {
   QtLoop();
   ~QtLoop() override;
 
+  /// The calling thread's loop, or its newest if it has several: for an object that is made where
+  /// no loop can be passed, as in QML. A state error if there is none.
+  static QtLoop& current();
+
   /// Has `offload` use this pool. Once that is destroyed, offloading fails with `SourceLost`.
   void set_thread_pool(QThreadPool& pool);
 
@@ -32,6 +36,7 @@ class QtLoop final : public Loop {
   void wake() noexcept override;
 
   std::unique_ptr<Pump> pump_;
+  QtLoop* older_ = nullptr;
 };
 
 }  // namespace solo

@@ -6,9 +6,16 @@
 #include <utility>
 
 #include "solo/job/task.hpp"
-#include "solo/qt/detail/operation.hpp"
+#include "solo/qt/detail/wait.hpp"
 
 namespace solo {
+namespace detail {
+
+class ReplyWait;
+
+inline SourceLost reply_lost() { return SourceLost("a QNetworkReply was destroyed while in use"); }
+
+}  // namespace detail
 
 /// A request that failed, with what its reply held.
 class NetworkError : public std::runtime_error {
@@ -25,13 +32,17 @@ class NetworkError : public std::runtime_error {
   QByteArray body;
 };
 
-/// Owns a `QNetworkReply`. Dropping it aborts the request and deletes the reply later.
+/// Owns a `QNetworkReply` of this thread. Dropping it aborts the request and deletes the reply
+/// later.
 class NetworkReply {
  public:
-  explicit NetworkReply(QNetworkReply* reply) : reply_(reply) {}
-  NetworkReply(NetworkReply&& other) noexcept : reply_(std::exchange(other.reply_, nullptr)) {}
+  explicit NetworkReply(QNetworkReply* reply) : reply_(reply) { detail::require_local(reply); }
+  NetworkReply(NetworkReply&& other) noexcept
+      : reply_(std::exchange(other.reply_, nullptr)),
+        is_moved_from_(std::exchange(other.is_moved_from_, true)) {}
   NetworkReply& operator=(NetworkReply other) noexcept {
     reply_.swap(other.reply_);
+    is_moved_from_ = other.is_moved_from_;
     return *this;
   }
   ~NetworkReply() {
@@ -41,48 +52,68 @@ class NetworkReply {
 
   /// Throws `SourceLost` once the reply has been deleted, as it is with its manager.
   QNetworkReply* operator->() const {
-    if (!reply_) throw lost();
+    if (is_moved_from_) throw StateError("this NetworkReply was moved from");
+    if (!reply_) throw detail::reply_lost();
     return reply_;
   }
   QNetworkReply& operator*() const { return *operator->(); }
 
  private:
-  friend struct detail::Adapter<QNetworkReply*>;
+  friend class detail::ReplyWait;
 
-  static SourceLost lost() { return SourceLost("a QNetworkReply was destroyed while in use"); }
   void abort() const {
     if (reply_ && !reply_->isFinished()) reply_->abort();
   }
 
   QPointer<QNetworkReply> reply_;
+  bool is_moved_from_ = false;
+};
+
+namespace detail {
+
+class ReplyWait final : public QtWait {
+ public:
+  explicit ReplyWait(QNetworkReply* reply) : reply_(reply) {}
+  ~ReplyWait() {
+    // Dropping the reply makes it report.
+    if (reply_.reply_) reply_.reply_->disconnect(context());
+  }
+
+  const char* what() const noexcept override { return "a network reply"; }
+  NetworkReply result() {
+    rethrow_any();
+    reply_->disconnect(context());
+    return std::move(reply_);
+  }
+
+ private:
+  void begin() override {
+    if (reply_->isFinished()) return report();
+    QObject::connect(&*reply_, &QNetworkReply::finished, context(), [this] { report(); });
+    QObject::connect(&*reply_, &QObject::destroyed, context(), [this] { report(); });
+  }
+  void stop() noexcept override {
+    reply_.abort();
+    end_aborted(nullptr);
+  }
+  void report() {
+    // Some replies finish in their destructors.
+    if (!reply_.reply_) return end_aborted(std::make_exception_ptr(reply_lost()));
+    const QNetworkReply::NetworkError code = reply_->error();
+    if (code == QNetworkReply::NoError) return end();
+    const std::exception_ptr error = std::make_exception_ptr(NetworkError(*reply_));
+    code == QNetworkReply::OperationCanceledError ? end_aborted(error) : end(error);
+  }
+
+  NetworkReply reply_;
 };
 
 /// A body awaits a `QNetworkReply*` of its own thread, which takes ownership of it. It gives the
 /// finished `NetworkReply`, or throws `NetworkError`. Cancelling the job aborts the request.
 template <>
-struct detail::Adapter<QNetworkReply*> {
-  static Task<NetworkReply> adapt(QNetworkReply* reply) { return await(NetworkReply(reply)); }
-
- private:
-  static Task<NetworkReply> await(NetworkReply reply) {
-    const auto operation = make_ref<QtOperation>("a network reply", [&reply] { reply.abort(); });
-    const auto report = [&] {
-      const QNetworkReply::NetworkError code = reply->error();
-      if (code == QNetworkReply::NoError) return operation->end(nullptr, false);
-      operation->end(std::make_exception_ptr(NetworkError(*reply)),
-                     code == QNetworkReply::OperationCanceledError);
-    };
-    const QObject connections;
-    QObject::connect(&*reply, &QNetworkReply::finished, &connections, [&] {
-      // Some replies finish in their destructors.
-      if (reply.reply_) report();
-    });
-    QObject::connect(&*reply, &QObject::destroyed, &connections,
-                     [&] { operation->end(std::make_exception_ptr(NetworkReply::lost()), true); });
-    if (reply->isFinished()) report();
-    co_await BeaconWait::Request{operation.get()};
-    co_return std::move(reply);
-  }
+struct Adapter<QNetworkReply*> {
+  static ReplyWait adapt(QNetworkReply* reply) { return ReplyWait(reply); }
 };
 
+}  // namespace detail
 }  // namespace solo

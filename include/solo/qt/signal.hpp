@@ -1,9 +1,12 @@
 #pragma once
 
+#include <QMetaMethod>
 #include <QObject>
-#include <QPointer>
 #include <concepts>
+#include <deque>
+#include <exception>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <tuple>
@@ -11,26 +14,97 @@
 #include <variant>
 
 #include "solo/job/detail/packed.hpp"
+#include "solo/job/stream.hpp"
 #include "solo/thread/completer.hpp"
-#include "solo/thread/sender.hpp"
 
 namespace solo {
 namespace detail {
 
-/// Disconnects when it is destroyed.
-class Connected : Pinned {
- public:
-  explicit Connected(QMetaObject::Connection connection) : connection_(std::move(connection)) {
-    if (!connection_) throw ArgumentError("only a signal can be awaited, and this method is none");
-  }
-  ~Connected() { QObject::disconnect(connection_); }
-
- private:
-  QMetaObject::Connection connection_;
-};
-
 /// The error of a wait for a signal whose sender has gone.
 SourceLost sender_lost(const QMetaObject& sender);
+
+/// Emissions on their way from the thread that emits them to one reader.
+template <class Event>
+class Emissions {
+ public:
+  template <class... Args>
+  void add(const Args&... args) noexcept {
+    const std::lock_guard lock(mutex_);
+    if (error_) return;
+    try {
+      events_.emplace_back(args...);
+    } catch (...) {
+      error_ = std::current_exception();
+    }
+    if (reader_) (*reader_)();
+  }
+  /// The reader gets `error` after the emissions so far.
+  void fail(const std::exception_ptr& error) noexcept {
+    const std::lock_guard lock(mutex_);
+    if (!error_) error_ = error;
+    if (reader_) (*reader_)();
+  }
+
+  /// An emission leaves the queue only when it is delivered.
+  Task<Event> next() {
+    const auto wake_when_ready = [this](Completer<> reader) {
+      const std::lock_guard lock(mutex_);
+      if (!events_.empty() || error_) reader();
+      reader_ = std::move(reader);
+    };
+    co_await from_callback(wake_when_ready);
+    co_return take();
+  }
+
+ private:
+  Event take() {
+    const std::lock_guard lock(mutex_);
+    if (events_.empty() && error_) std::rethrow_exception(error_);
+    if (events_.empty()) throw StateError("a Stream has one reader at a time");
+    Event event = std::move(events_.front());
+    events_.pop_front();
+    return event;
+  }
+
+  std::mutex mutex_;
+  std::deque<Event> events_;
+  std::exception_ptr error_;
+  std::optional<Completer<>> reader_;
+};
+
+/// Collects a signal's `Args`, from its construction to its destruction.
+template <class... Args>
+class Hearing {
+ public:
+  using Value = typename Packed<Args...>::type;
+  using Event = std::conditional_t<std::is_void_v<Value>, std::monostate, Value>;
+
+  template <class O, class Signal>
+  Hearing(O* sender, Signal signal, Qt::ConnectionType repetition) {
+    if (!QMetaMethod::fromSignal(signal).isValid()) {
+      throw ArgumentError("only a signal can be awaited, and this method is none");
+    }
+    const auto lose = [heard = heard_](void* /*null*/) {
+      heard->fail(std::make_exception_ptr(sender_lost(O::staticMetaObject)));
+    };
+    // Qt destroys the slot with its sender.
+    const std::shared_ptr<void> connected(nullptr, lose);
+    if (sender == nullptr) return;
+    connection_ = QObject::connect(
+        sender, signal, sender,
+        [heard = heard_, connected](const Args&... args) noexcept { heard->add(args...); },
+        static_cast<Qt::ConnectionType>(Qt::DirectConnection | repetition));
+  }
+  Hearing(Hearing&&) noexcept = default;
+  ~Hearing() { disconnect(); }
+
+  void disconnect() const { QObject::disconnect(connection_); }
+  Task<Event> next() const { return heard_->next(); }
+
+ private:
+  std::shared_ptr<Emissions<Event>> heard_ = std::make_shared<Emissions<Event>>();
+  QMetaObject::Connection connection_;
+};
 
 /// Each class has its own, and it is private.
 template <class T>
@@ -38,94 +112,62 @@ constexpr bool is_private_tag() {
   return std::string_view(__PRETTY_FUNCTION__).find("::QPrivateSignal") != std::string_view::npos;
 }
 
-/// Passes on a signal's `Args` to a `Completer` or a `Sender`, on the thread that emits it.
-template <class... Args>
-struct Emission {
-  using Value = typename Packed<Args...>::type;
-  using Event = std::conditional_t<std::is_void_v<Value>, std::monostate, Value>;
-
-  template <class O, class Signal, class Target>
-  static QMetaObject::Connection forward(const QPointer<O>& sender, Signal signal, Target target) {
-    if (!sender) throw sender_lost(O::staticMetaObject);
-    // Qt destroys the slot with its sender.
-    const std::shared_ptr<Target> held(new Target(std::move(target)), [](const Target* orphan) {
-      orphan->fail(sender_lost(O::staticMetaObject));
-      delete orphan;
-    });
-    return QObject::connect(sender.data(), signal, [held](const Args&... args) noexcept {
-      if constexpr (std::same_as<Target, Sender<Event>>) {
-        held->send(Event(args...));
-      } else {
-        (*held)(Event(args...));
-      }
-    });
-  }
-};
-
 template <class Taken, class... Rest>
 struct WithoutTag {
   using type = Taken;
 };
 template <class... Taken, class Next, class... Rest>
   requires(!is_private_tag<Next>())
-struct WithoutTag<Emission<Taken...>, Next, Rest...>
-    : WithoutTag<Emission<Taken..., std::remove_cvref_t<Next>>, Rest...> {};
+struct WithoutTag<Hearing<Taken...>, Next, Rest...>
+    : WithoutTag<Hearing<Taken..., std::remove_cvref_t<Next>>, Rest...> {};
 
 template <class... Args>
-using EmissionOf = typename WithoutTag<Emission<>, Args...>::type;
+using HearingOf = typename WithoutTag<Hearing<>, Args...>::type;
 
-template <class E, class O, class Signal>
-Task<typename E::Value> await_signal(QPointer<O> sender, Signal signal) {
-  std::optional<Connected> connected;
-  const auto connect = [&](Completer<typename E::Event> reply) {
-    connected.emplace(E::forward(sender, signal, std::move(reply)));
-  };
-  co_return static_cast<typename E::Value>(co_await from_callback<typename E::Event>(connect));
+template <class H>
+Task<typename H::Value> await_signal(H hearing) {
+  co_return static_cast<typename H::Value>(co_await hearing.next());
 }
 
-template <class E, class O, class Signal>
-class SignalSource final : public Source<typename E::Event> {
+template <class H>
+class SignalSource final : public Source<typename H::Event> {
  public:
-  SignalSource(O* sender, Signal signal) : sender_(sender), signal_(signal) {}
+  explicit SignalSource(H hearing) : hearing_(std::move(hearing)) {}
 
-  void subscribe(LoopCore& loop) override {
-    if (loop.is_shut_down()) throw_state_error("a signal was followed after its loop had gone");
-    connected_.emplace(E::forward(sender_, signal_, events_.remote(*loop.host())));
-  }
   void unsubscribe() override {
-    events_.close();
-    connected_.reset();
+    hearing_.disconnect();
+    has_ended_ = true;
   }
-  Task<std::optional<typename E::Event>> next() override { return stream_.next(); }
+  Task<std::optional<typename H::Event>> next() override {
+    if (has_ended_) co_return std::nullopt;
+    co_return co_await hearing_.next();
+  }
 
  private:
-  QPointer<O> sender_;
-  Signal signal_;
-  Channel<typename E::Event> events_;
-  Stream<typename E::Event> stream_ = events_.stream();
-  std::optional<Connected> connected_;
+  H hearing_;
+  bool has_ended_ = false;
 };
 
 }  // namespace detail
 
-/// A task that connects when it is awaited, and gives the next emission's argument, a tuple of
-/// several, or nothing. The sender may live on any thread, and the body never resumes inside the
-/// emitting call. Cancelling the job disconnects. If the sender is destroyed it throws
+/// A task that gives the first emission after this call: its argument, a tuple of several, or
+/// nothing. The sender may live on any thread, and the body never resumes inside the emitting call.
+/// Dropping the task or cancelling its job disconnects. If the sender is destroyed it throws
 /// `SourceLost`.
 template <std::derived_from<QObject> O, class Declarer, class... Args>
   requires std::derived_from<O, Declarer>
 auto next_signal(O* sender, void (Declarer::*signal)(Args...)) {
-  return detail::await_signal<detail::EmissionOf<Args...>>(QPointer<O>(sender), signal);
+  return detail::await_signal(detail::HearingOf<Args...>(sender, signal, Qt::SingleShotConnection));
 }
 
-/// The same as a stream for `ctx.each`, from the moment that it is followed. Emissions queue while
-/// the reader is busy. One with no arguments is a `std::monostate`.
+/// Every emission after this call, as a stream. Emissions queue while the reader is busy. One with
+/// no arguments is a `std::monostate`.
 template <std::derived_from<QObject> O, class Declarer, class... Args>
   requires std::derived_from<O, Declarer>
 auto signal_stream(O* sender, void (Declarer::*signal)(Args...)) {
-  using E = detail::EmissionOf<Args...>;
-  return Stream<typename E::Event>(
-      detail::make_ref<detail::SignalSource<E, O, decltype(signal)>>(sender, signal));
+  using H = detail::HearingOf<Args...>;
+  return Stream<typename H::Event>(
+      detail::make_ref<detail::SignalSource<H>>(H(sender, signal, Qt::ConnectionType())));
 }
 
 }  // namespace solo

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QByteArray>
+#include <QDebug>
 #include <QString>
 #include <QStringView>
 #include <concepts>
@@ -8,7 +9,8 @@
 
 #include "solo/job/key.hpp"
 
-/// Qt's strings are text keys, equal to a `std::string` of the same UTF-8.
+/// Qt's strings are text keys, equal to a `std::string` of the same UTF-8, and labels for
+/// `describe`.
 template <class T>
   requires std::same_as<T, QString> || std::same_as<T, QStringView> ||
            std::same_as<T, QLatin1String>
@@ -19,4 +21,15 @@ struct solo::KeyText<T> {
 template <>
 struct solo::KeyText<QByteArray> {
   static std::string text(const QByteArray& value) { return value.toStdString(); }
+};
+
+/// A state, result or key that `QDebug` can print is printed that way.
+template <class T>
+  requires requires(QDebug debug, const T& value) { debug << value; }
+struct solo::detail::ToolkitText<T> {
+  static std::string text(const T& value) {
+    QString text;
+    QDebug(&text).nospace().noquote() << value;
+    return text.toStdString();
+  }
 };
