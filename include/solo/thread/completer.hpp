@@ -4,8 +4,8 @@
 #include <concepts>
 #include <stop_token>
 
+#include "solo/job/detail/beacon.hpp"
 #include "solo/job/detail/body.hpp"
-#include "solo/thread/detail/beacon.hpp"
 
 namespace solo {
 namespace detail {

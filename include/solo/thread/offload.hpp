@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "solo/job/context.hpp"
-#include "solo/thread/detail/beacon.hpp"
+#include "solo/job/detail/beacon.hpp"
 
 namespace solo {
 namespace detail {

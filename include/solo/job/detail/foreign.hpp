@@ -1,14 +1,14 @@
 #pragma once
 
-#include <atomic>
 #include <coroutine>
 #include <exception>
-#include <memory>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
-#include "solo/job/detail/fiber.hpp"
+#include "solo/job/detail/beacon.hpp"
 #include "solo/job/detail/slot.hpp"
+#include "solo/loop/errors.hpp"
 
 // Awaitables that know nothing of solo. A proxy coroutine awaits them, so they may resume it on any
 // thread, or destroy it, and the body still continues on its own loop.
@@ -36,40 +36,27 @@ concept StandardAwaitable =
       awaiter.await_resume();
     };
 
-/// The meeting point of a proxy and the wait for it. Whichever leaves last deletes it.
-class Relay : public Message, public ListLink<Relay>, public Pooled, Pinned {
+/// Lit when the proxy is gone.
+class ProxyEnd : public Beacon, public ListLink<ProxyEnd> {
  public:
-  virtual ~Relay() = default;
+  ~ProxyEnd() override;
 
-  /// From any thread: the proxy is gone.
-  void arrive() noexcept;
-  /// After the proxy has been started. Returns false if it has arrived already.
-  bool await_arrival(Wait& wait) noexcept;
-  /// The wait leaves first.
-  void orphan() noexcept;
-  /// Throws the awaitable's error, or a state error if it destroyed the proxy without resuming it.
-  void rethrow_unless_resumed() const;
+  const char* what() const noexcept final { return "an awaitable"; }
+  bool abandon() noexcept final { return false; }
+  void wait_out() noexcept final;
 
-  std::exception_ptr error;
-  bool resumed = false;
+  bool was_resumed = false;
 
  private:
-  enum class Stage : std::uint8_t { starting, awaited, arrived, orphaned };
-
-  void deliver() noexcept override;
-  void discard() noexcept override;
-
-  std::atomic<Stage> stage_ = Stage::starting;
-  Ref<LoopCore> loop_;
-  Wait* wait_ = nullptr;
+  bool is_orphan_ = false;
 };
 
 struct Proxy {
   class promise_type : Pinned {
    public:
     template <class... Rest>
-    explicit promise_type(Relay& relay, Rest&... /*rest*/) noexcept : relay_(relay) {}
-    ~promise_type() { relay_.arrive(); }
+    explicit promise_type(ProxyEnd& end, Rest&... /*rest*/) noexcept : end_(end) {}
+    ~promise_type() { end_->light(); }
 
     static void* operator new(std::size_t size) { return allocate(size); }
     static void operator delete(void* block, std::size_t size) noexcept { deallocate(block, size); }
@@ -77,11 +64,11 @@ struct Proxy {
     static Proxy get_return_object() noexcept { return {}; }
     static std::suspend_never initial_suspend() noexcept { return {}; }
     static std::suspend_never final_suspend() noexcept { return {}; }
-    void return_void() noexcept { relay_.resumed = true; }
-    void unhandled_exception() noexcept { relay_.error = std::current_exception(); }
+    void return_void() noexcept { end_->was_resumed = true; }
+    void unhandled_exception() noexcept { end_->error = std::current_exception(); }
 
    private:
-    Relay& relay_;
+    Ref<ProxyEnd> end_;
   };
 };
 
@@ -103,48 +90,57 @@ class Borrowed {
 
 /// It cannot be told to stop, so it runs to its end. `X` is as deduced for `X&&`.
 template <class X>
-class ForeignWait final : public Wait {
+class ForeignWait final : public BeaconWait {
   using Resumed = decltype(std::declval<AwaiterOf<X>&>().await_resume());
   using Result = std::conditional_t<std::is_lvalue_reference_v<Resumed>, Resumed,
                                     std::remove_cvref_t<Resumed>>;
 
-  struct Parcel final : Relay {
-    explicit Parcel(X&& source) : awaitable(std::forward<X>(source)) {}
+  struct Contents {
+    explicit Contents(X&& source) : awaitable(std::forward<X>(source)) {}
     /// A temporary is moved here, where it outlasts the body's frames if the loop is destroyed.
     std::conditional_t<std::is_move_constructible_v<X>, X, X&&> awaitable;
     Slot<Result> result;
   };
+  struct Parcel final : ProxyEnd {
+    explicit Parcel(X&& source) : contents(std::in_place, std::forward<X>(source)) {}
+    std::optional<Contents> contents;
+  };
 
  public:
-  explicit ForeignWait(X&& awaitable) : parcel_(new Parcel(std::forward<X>(awaitable))) {}
+  static constexpr bool starts_when_cancelled = false;
+
+  explicit ForeignWait(X&& awaitable) : ForeignWait(make_ref<Parcel>(std::forward<X>(awaitable))) {}
+  /// The user's objects go here, since the proxy's thread may be the last to hold the parcel.
+  ~ForeignWait() {
+    if (parcel_->is_lit()) parcel_->contents.reset();
+  }
 
   bool start() {
-    await_in_proxy(*parcel_);
-    return parcel_->await_arrival(*this);
+    await_in_proxy(*parcel_, *parcel_->contents);
+    return !parcel_->is_lit() && BeaconWait::start();
   }
   Result result() {
-    parcel_->rethrow_unless_resumed();
-    return parcel_->result.take();
-  }
-
-  const char* what() const noexcept override { return "an awaitable"; }
-  bool has_result() const noexcept override { return true; }
-  void sever() noexcept override { parcel_.release()->orphan(); }
-  void forgo() noexcept override {
-    if (parcel_ && parcel_->error) fiber().cover(parcel_->error);
+    BeaconWait::result();
+    if (!parcel_->was_resumed) {
+      throw_state_error("an awaitable destroyed its waiter in place of resuming it");
+    }
+    return parcel_->contents->result.take();
   }
 
  private:
-  static Proxy await_in_proxy(Parcel& parcel) {
-    decltype(auto) awaiter = detail::awaiter_of(std::forward<X>(parcel.awaitable));
+  explicit ForeignWait(Ref<Parcel> parcel) noexcept
+      : BeaconWait(Request{parcel.get()}), parcel_(std::move(parcel)) {}
+
+  static Proxy await_in_proxy(ProxyEnd& /*end*/, Contents& contents) {
+    decltype(auto) awaiter = detail::awaiter_of(std::forward<X>(contents.awaitable));
     if constexpr (std::is_void_v<Result>) {
       co_await Borrowed(awaiter);
     } else {
-      parcel.result.set(co_await Borrowed(awaiter));
+      contents.result.set(co_await Borrowed(awaiter));
     }
   }
 
-  std::unique_ptr<Parcel> parcel_;
+  Ref<Parcel> parcel_;
 };
 
 }  // namespace solo::detail

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "solo/job/any_job.hpp"
+#include "solo/job/detail/beacon.hpp"
 #include "solo/thread/detail/anchor.hpp"
-#include "solo/thread/detail/beacon.hpp"
 
 namespace solo::detail {
 

@@ -1,4 +1,4 @@
-#include "solo/thread/detail/beacon.hpp"
+#include "solo/job/detail/beacon.hpp"
 
 #include <memory>
 
@@ -47,7 +47,9 @@ class BeaconWait::Courier final : public Watcher, Message, public Pooled {
  public:
   explicit Courier(BeaconWait& owner) noexcept : wait_(owner), loop_(owner.loop()) {}
 
-  void on_lit() noexcept override { Ref(loop_)->send(*this); }
+  void on_lit() noexcept override { loop_->is_own_thread() ? deliver() : travel(); }
+  /// The loop may delete it before `send` returns.
+  void travel() noexcept { Ref(loop_)->send(*this); }
 
  private:
   void deliver() noexcept override {
@@ -69,7 +71,7 @@ bool BeaconWait::start() {
   if (is_lit && loop().conductor == nullptr) return false;
   courier_ = courier.release();
   loop().begin_expecting(beacon_.expecting());
-  if (is_lit) courier_->on_lit();
+  if (is_lit) courier_->travel();
   return true;
 }
 
@@ -83,7 +85,8 @@ void BeaconWait::end() noexcept {
 }
 
 void BeaconWait::interrupt() noexcept {
-  if (!beacon_.abandon() || !beacon_.unwatch(*courier_)) return;
+  // Being told to stop may light it, and so complete the wait.
+  if (!beacon_.abandon() || is_complete() || !beacon_.unwatch(*courier_)) return;
   delete courier_;
   end();
   complete();
@@ -91,6 +94,7 @@ void BeaconWait::interrupt() noexcept {
 
 void BeaconWait::sever() noexcept {
   if (!beacon_.abandon()) beacon_.wait_out();
+  if (is_complete()) return;
   // A courier that has left is discarded with the inbox.
   if (beacon_.unwatch(*courier_)) delete courier_;
   end();
