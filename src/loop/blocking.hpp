@@ -4,6 +4,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 
 #include "solo/loop/detail/loop_core.hpp"
@@ -16,6 +17,8 @@ namespace solo::detail {
 /// Work that a thread does for a job, as the blocking calls inside that work see it.
 class Errand {
  public:
+  /// The job's loop, which lasts as long as the work.
+  virtual LoopCore& home() const noexcept = 0;
   /// Stopped once the job no longer wants the work.
   virtual std::stop_token stop_token() const noexcept = 0;
   /// What a blocking call throws after that.
@@ -57,6 +60,25 @@ class BlockedErrand : Pinned {
   std::stop_callback<Waker> waker_;
 };
 
+/// While it lasts, `count_errands_stuck_on` knows of an errand that waits for its own job's loop.
+/// It is made and destroyed with the mutex free.
+class WaitOnHome : public ListLink<WaitOnHome>, Pinned {
+ public:
+  WaitOnHome(LoopCore& home, std::mutex& mutex, Callback<bool()> is_over);
+  ~WaitOnHome();
+
+  bool is_stuck_on(const LoopCore& loop) const;
+
+ private:
+  const LoopCore& home_;
+  std::mutex& mutex_;
+  Callback<bool()> is_over_;
+};
+
+/// How many of the loop's errands cannot go on until the loop does. The loop is woken when that
+/// may have risen. Virtual time must not stand still for them.
+std::size_t count_errands_stuck_on(const LoopCore& loop);
+
 /// Frees a held mutex until the end of the block.
 class Unlocked : Pinned {
  public:
@@ -85,13 +107,14 @@ bool wait_on(std::condition_variable& condition, std::unique_lock<std::mutex>& l
 }
 
 /// Blocks until `is_over()`, and returns false if the deadline comes first. `lock` is held on the
-/// way in and out, and whenever `is_over` is called.
+/// way in and out, and whenever `is_over` is called, which may be on the thread of `awaited`, the
+/// loop that is to bring it about, if any.
 ///
 /// In offloaded work it throws `Cancelled` in place of blocking any longer once the job has stopped
 /// waiting for that work, and the default pool does not count the thread while it is blocked.
 template <class F>
 bool block_until(std::condition_variable& condition, std::unique_lock<std::mutex>& lock,
-                 TimePoint deadline, F is_over) {
+                 TimePoint deadline, F is_over, const LoopCore* awaited = nullptr) {
   Errand* const errand = current_errand;
   if (errand == nullptr) return wait_on(condition, lock, deadline, is_over);
   // What was true before the mutex was last freed may be true no longer.
@@ -100,8 +123,13 @@ bool block_until(std::condition_variable& condition, std::unique_lock<std::mutex
     if (errand->stop_token().stop_requested()) std::rethrow_exception(errand->interruption());
     const Unlocked unlocked(lock);
     const BlockedErrand blocked(*errand, condition, *lock.mutex());
+    const auto may_go_on = [&] { return blocked.is_stopped() || is_over(); };
+    std::optional<WaitOnHome> on_home;
+    if (awaited == &errand->home() && deadline == TimePoint::max()) {
+      on_home.emplace(errand->home(), *lock.mutex(), may_go_on);
+    }
     std::unique_lock again(*lock.mutex());
-    wait_on(condition, again, deadline, [&] { return blocked.is_stopped() || is_over(); });
+    wait_on(condition, again, deadline, may_go_on);
   }
   return true;
 }
@@ -121,7 +149,7 @@ bool block_on(const LoopCore& loop, std::condition_variable& condition,
   }
   if (Clock::now() >= deadline) return false;
   if (loop.is_own_thread()) throw_blocks_own_loop();
-  return block_until(condition, lock, deadline, is_over);
+  return block_until(condition, lock, deadline, is_over, &loop);
 }
 
 }  // namespace solo::detail

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "loop/blocking.hpp"
+
 namespace solo::testing {
 
 TestLoop::TestLoop() {
@@ -24,9 +26,12 @@ void TestLoop::advance_by(Duration span) {
 
 bool TestLoop::wait_for_work(const Backlog& backlog) {
   if (backlog.deadline && *backlog.deadline <= now_) return true;
-  if (core().expects_thread()) {
+  const detail::LoopCore& loop = detail::core_of(*this);
+  if (loop.expected_threads() > detail::count_errands_stuck_on(loop)) {
     return EventLoop::wait_for_work({.ready = false, .deadline = {}, .expecting = true});
   }
+  // Work may have sent a message just before it blocked.
+  if (loop.backlog().ready) return true;
   if (!backlog.deadline || *backlog.deadline > horizon_.value_or(TimePoint::max())) return false;
   now_ = *backlog.deadline;
   return true;

@@ -160,7 +160,7 @@ bool Trial::advance_one(int& turns_left) {
     list_due(due_);
   }
   if (due_.empty()) {
-    is_mid_step_ = next_turn() == nullptr && core().expects_thread();
+    is_mid_step_ = next_turn() == nullptr && core().expected_threads() != 0;
     return false;
   }
   expire(pick_timer());

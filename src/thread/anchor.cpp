@@ -8,6 +8,7 @@ namespace detail {
 void Anchor::moor() noexcept { loop_->is_shut_down() ? let_go() : loop_->add(*this); }
 
 void Anchor::destroy() const noexcept {
+  is_dropped_.store(true, std::memory_order_release);
   const Ref<LoopCore> loop = loop_;
   loop->send(const_cast<Anchor&>(*this));
 }

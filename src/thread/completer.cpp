@@ -9,15 +9,17 @@ bool AnyReply::abandon() noexcept {
 
 bool AnyReply::fail(const Failed& failure) noexcept {
   if (!claim()) return false;
+  // The job that it wakes may destroy the completer.
+  const Ref<AnyReply> self(this);
   error = failure.error();
   light();
   return true;
 }
 
-void AnyReply::remove_completer() noexcept {
-  if (completers_.fetch_sub(1, std::memory_order_acq_rel) != 1 || !claim()) return;
-  error = std::make_exception_ptr(SourceLost("a Completer was dropped without an answer"));
-  light();
+RightToReply::~RightToReply() {
+  if (!reply->claim()) return;
+  reply->error = std::make_exception_ptr(SourceLost("a Completer was dropped without an answer"));
+  reply->light();
 }
 
 }  // namespace solo::detail

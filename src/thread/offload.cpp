@@ -15,6 +15,7 @@ class Offload final : public Beacon, Errand {
   Expecting expecting() const noexcept override { return Expecting::thread; }
 
   void begin(LoopCore& loop) override {
+    home_ = &loop;
     const Callback<void()> task = [ticket = Ticket(*this)] { ticket.offload->perform(); };
     try {
       const auto pool = loop.settings.blocking_pool;
@@ -77,6 +78,7 @@ class Offload final : public Beacon, Errand {
            " threads stayed blocked in solo: offload fewer blocking calls at a time";
   }
 
+  LoopCore& home() const noexcept override { return *home_; }
   std::stop_token stop_token() const noexcept override { return stop_.get_token(); }
   std::exception_ptr interruption() override {
     if (!interruption_) {
@@ -88,6 +90,7 @@ class Offload final : public Beacon, Errand {
   void end_blocking() noexcept override { end_blocking_in_default_pool(); }
 
   BlockingWork work_;
+  LoopCore* home_ = nullptr;
   std::stop_source stop_;
   std::exception_ptr interruption_;
   std::atomic<bool> is_claimed_ = false;

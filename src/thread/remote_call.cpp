@@ -37,6 +37,7 @@ Ref<const StateCell> ControllerLink::latest_state() const noexcept {
 }
 
 void ControllerLink::let_go() noexcept {
+  calls.lift();
   if (mirror_ && mirror_->owner != nullptr) mirror_->owner->remove(*mirror_);
   mirror_ = nullptr;
   controller_ = nullptr;
@@ -44,6 +45,7 @@ void ControllerLink::let_go() noexcept {
 
 void RemoteCall::deliver() noexcept {
   const auto owned = Ref<RemoteCore>::adopt(&result());
+  link_.calls.leave();
   const Ref<ControllerCore> controller(as_lane(*link_.controller_).controller());
   if (controller->is_abandoned()) {
     owned->end_cancelled(with_started(lasting_cancellation<ClosedCancelReason>(), false));
@@ -68,6 +70,10 @@ void RemoteCall::discard() noexcept {
 
 Completion closing_of(AnyController& controller) {
   return as_lane(*Access::core(controller)).controller().closed();
+}
+
+Cancelled too_many_calls() noexcept {
+  return with_started(lasting_cancellation<FullCancelReason>(), false);
 }
 
 void throw_other_class(const AnyController& controller, const std::type_info& wanted) {

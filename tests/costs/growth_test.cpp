@@ -97,6 +97,11 @@ TEST_F(Memory, nor_of_old_states_listeners_and_readers) {
   });
 }
 
+TEST_F(Memory, THR_4_nor_of_remote_handles_to_a_job_that_goes_on) {
+  const auto job = add({}, sleeps(1000h));
+  expect_flat([&](int /*count*/) { job.remote(); });
+}
+
 TEST_F(Memory, a_burst_is_given_back) {
   const std::size_t before = heap::live_bytes();
   const Body body = sleeps();

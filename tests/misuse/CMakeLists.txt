@@ -8,6 +8,10 @@ solo_add_compile_fail_test(job_shapes SOURCE job_shapes.cpp CASES
   OUTCOME_OF_A_TEMPORARY "the outcome may die with this temporary"
   INCOMPLETE_MATCH "match needs a case for each")
 
+solo_add_compile_fail_test(remote_shapes SOURCE remote_shapes.cpp CASES
+  TEXT_AS_POINTER "arrives as a std::string"
+  BORROWED_SPAN "what a span refers to may be gone")
+
 set(advice "bind it to a variable first")
 solo_add_compile_fail_test(job_old_gcc SOURCE job_old_gcc.cpp OLD_GCC_ONLY CASES
   OPTIONS "${advice}"

@@ -74,6 +74,26 @@ TEST_F(BridgeTest, a_cancelled_wait_tells_the_source_which_keeps_its_value) {
   EXPECT_TRUE(value);  // NOLINT(bugprone-use-after-move)
 }
 
+TEST_F(BridgeTest, THR_1_a_completer_that_was_moved_from_says_so_and_holds_nothing) {
+  const auto job = ask();
+  std::make_optional(std::move(*reply)).reset();
+  EXPECT_THROW((*reply)(nullptr), StateError);
+  EXPECT_THROW(reply->fail(Boom()), StateError);
+  EXPECT_THROW(reply->stop_token(), StateError);
+  EXPECT_THROW(loop.run(job), SourceLost);
+}
+
+TEST_F(BridgeTest, a_source_that_throws_as_it_begins_is_told_that_nobody_waits) {
+  std::optional<Completer<>> escaped;
+  const auto begin = [&](const Completer<>& done) {
+    escaped = done;
+    throw Boom();
+  };
+  EXPECT_THROW(loop.run(from_callback(begin)), Boom);
+  EXPECT_TRUE(escaped->stop_token().stop_requested());
+  EXPECT_FALSE((*escaped)());
+}
+
 TEST_F(BridgeTest, an_error_that_beats_the_cancellation_is_reported) {
   const auto job = ask();
   reply->fail(Boom());

@@ -112,7 +112,7 @@ TEST_F(OffloadTest, F_3_the_loops_destructor_waits_for_work_even_if_that_blocks_
   expect_log("Cancelled(body: the job that offloaded this has stopped), ~local");
 }
 
-TEST_F(OffloadTest, every_blocking_call_in_the_work_heeds_the_jobs_cancellation) {
+TEST_F(OffloadTest, THR_7_every_blocking_call_in_the_work_heeds_the_jobs_cancellation) {
   const auto endless = start({}, sleeps(1h));
   const Channel<int> full(1);
   const auto sender = full.remote(loop);
@@ -120,6 +120,7 @@ TEST_F(OffloadTest, every_blocking_call_in_the_work_heeds_the_jobs_cancellation)
   const std::vector<std::function<void()>> calls{
       [other = endless.remote()] { other.get(); },
       [other = endless.remote()] { other.wait_for(1h); },
+      [other = endless.remote()] { other.future().get(); },
       [&] { sender.send(1); },
       [] { EventLoop().run(sleep(1h)); },
   };
@@ -133,7 +134,20 @@ TEST_F(OffloadTest, every_blocking_call_in_the_work_heeds_the_jobs_cancellation)
   expect_log("");
 }
 
-TEST(Offload, with_timeout_reaches_blocked_work_and_no_error_comes_of_it) {
+TEST_F(OffloadTest, THR_8_virtual_time_goes_on_while_the_work_is_blocked_on_the_loop) {
+  const auto slow = start({}, sleeps(1h)).remote();
+  const auto waiting = start({}, [&](Ctx) { return offload([&] { slow.get(); }); });
+  loop.run(waiting);
+  EXPECT_EQ(loop.elapsed(), 1h);
+
+  const auto endless = start({}, sleeps(100h)).remote();
+  const auto limited = start({.timeout = 1h}, [&](Ctx) { return offload([&] { endless.get(); }); });
+  loop.run(limited.done());
+  EXPECT_EQ(loop.elapsed(), 2h);
+  expect_outcome(limited, "Cancelled(timeout)");
+}
+
+TEST(Offload, THR_7_with_timeout_reaches_blocked_work_and_no_error_comes_of_it) {
   EventLoop loop;
   loop.on_uncaught([](const Failed& failure) { ADD_FAILURE() << failure.message(); });
   const auto endless = spawn(loop, [](Ctx) -> Task<> { co_await sleep(1h); }).remote();
@@ -156,15 +170,15 @@ Outcome<void> offload_behind_blocked_work(std::size_t count) {
   return remote.wait();
 }
 
-TEST(Offload, work_that_is_blocked_in_solo_does_not_starve_the_default_pool) {
+TEST(Offload, THR_9_work_that_is_blocked_in_solo_does_not_starve_the_default_pool) {
   EXPECT_TRUE(offload_behind_blocked_work(511).is_done());
 }
 
-TEST(Offload, a_default_pool_that_is_jammed_at_its_limit_fails_the_work_behind) {
+TEST(Offload, THR_9_a_default_pool_that_is_jammed_at_its_limit_fails_the_work_behind) {
   EXPECT_THROW(offload_behind_blocked_work(512).value(), SourceLost);
 }
 
-TEST(Offload, works_in_a_forked_child) {
+TEST(Offload, THR_9_works_in_a_forked_child) {
 #ifdef __has_feature
 #if __has_feature(thread_sanitizer)
   GTEST_SKIP() << "the thread sanitizer refuses new threads in the child of a threaded process";

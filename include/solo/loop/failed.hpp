@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <iosfwd>
 #include <source_location>
@@ -22,6 +23,8 @@ namespace detail {
 struct FailureRecord final : SharedCounted {
   std::exception_ptr error;
   Vector<JobSite> path;
+  /// Some thread has taken it from a remote handle, or printed it for one.
+  mutable std::atomic<bool> is_known_remotely = false;
 };
 
 struct Access;

@@ -8,8 +8,8 @@
 namespace solo::testing {
 
 /// A loop in virtual time. `run` jumps from timer to timer, and time stands still while work is
-/// ready or running on another thread. Unless `on_uncaught` is set, `run`, `poll` and `advance`
-/// throw uncaught errors, one for each call.
+/// ready, or is offloaded and not blocked on this loop. Unless `on_uncaught` is set, `run`, `poll`
+/// and `advance` throw uncaught errors, one for each call.
 class TestLoop : public EventLoop {
  public:
   TestLoop();

@@ -20,14 +20,10 @@ class AnyReply : public Beacon {
   bool claim() noexcept { return !is_claimed_.exchange(true); }
   bool fail(const Failed& failure) noexcept;
 
-  void add_completer() noexcept { completers_.fetch_add(1, std::memory_order_relaxed); }
-  void remove_completer() noexcept;
-
   std::stop_source stop;
 
  private:
   std::atomic<bool> is_claimed_ = false;
-  std::atomic<std::size_t> completers_ = 0;
 };
 
 template <class T>
@@ -35,58 +31,69 @@ struct Reply final : AnyReply {
   Slot<T> value;
 };
 
+/// What the copies of a `Completer` share. If it goes before an answer, the wait fails.
+struct RightToReply final : SharedCounted {
+  explicit RightToReply(AnyReply& awaited) noexcept : reply(awaited) {}
+  ~RightToReply() override;
+
+  Ref<AnyReply> reply;
+};
+
 }  // namespace detail
 
 /// Ends the wait of `from_callback`. Its copies may go to any thread and may outlive the loop. The
-/// first answer counts; if the last copy goes without one, the wait throws `SourceLost`.
+/// first answer counts; if the last copy goes without one, the wait throws `SourceLost`. Using one
+/// that was moved from is a state error.
 template <class T = void>
 class Completer {
  public:
-  Completer(const Completer& other) noexcept : Completer(other.core_) {}
-  Completer& operator=(Completer other) noexcept {
-    std::swap(core_, other.core_);
-    return *this;
-  }
-  ~Completer() { core_->remove_completer(); }
-
   /// Gives the value. Returns false, leaving its argument alone, if an answer has been given or
-  /// the job has stopped waiting.
+  /// the job has stopped waiting. If copying the value throws, the wait throws that.
   template <std::convertible_to<T> U = T>
     requires(!std::is_void_v<T>)
-  bool operator()(U&& value) const noexcept {
-    if (!core_->claim()) return false;
+  bool operator()(U&& value) const {
+    const detail::Ref<detail::Reply<T>> reply = claim();
+    if (!reply) return false;
     try {
-      core_->value.set(std::forward<U>(value));
+      reply->value.set(std::forward<U>(value));
     } catch (...) {
-      core_->error = std::current_exception();
+      reply->error = std::current_exception();
     }
-    core_->light();
+    reply->light();
     return true;
   }
-  bool operator()() const noexcept
+  bool operator()() const
     requires std::is_void_v<T>
   {
-    if (!core_->claim()) return false;
-    core_->light();
-    return true;
+    const detail::Ref<detail::Reply<T>> reply = claim();
+    if (reply) reply->light();
+    return static_cast<bool>(reply);
   }
 
   /// The same, but the wait throws `error`, which is an exception or an `exception_ptr`.
   template <class E>
   bool fail(E error) const {
-    return core_->fail(detail::failure_of(std::move(error)));
+    return core().fail(detail::failure_of(std::move(error)));
   }
 
   /// Stopped, on the loop's thread, if the job stops waiting before an answer.
-  std::stop_token stop_token() const noexcept { return core_->stop.get_token(); }
+  std::stop_token stop_token() const { return core().stop.get_token(); }
 
  private:
   friend struct detail::Access;
-  explicit Completer(detail::Ref<detail::Reply<T>> core) noexcept : core_(std::move(core)) {
-    core_->add_completer();
+  explicit Completer(detail::Reply<T>& reply)
+      : right_(detail::make_ref<detail::RightToReply>(reply)) {}
+
+  detail::Reply<T>& core() const {
+    if (!right_) detail::throw_state_error("this Completer was moved from");
+    return static_cast<detail::Reply<T>&>(*right_->reply);
+  }
+  /// The caller gets a count, since the job that it wakes may destroy this very object.
+  detail::Ref<detail::Reply<T>> claim() const {
+    return detail::Ref<detail::Reply<T>>(core().claim() ? &core() : nullptr);
   }
 
-  detail::Ref<detail::Reply<T>> core_;
+  detail::Ref<detail::RightToReply> right_;
 };
 
 namespace detail {
@@ -94,7 +101,13 @@ namespace detail {
 template <class T, class F>
 Task<T> await_callback(F begin) {
   const auto reply = make_ref<Reply<T>>();
-  static_cast<void>(begin(Access::make<Completer<T>>(reply)));
+  try {
+    static_cast<void>(begin(Access::make<Completer<T>>(*reply)));
+  } catch (...) {
+    // A copy may have got away, whose answer nobody will read.
+    reply->abandon();
+    throw;
+  }
   co_await BeaconWait::Request{reply.get()};
   co_return reply->value.take();
 }

@@ -11,6 +11,8 @@ class [[nodiscard]] KeepAlive {
  public:
   KeepAlive() = default;
   explicit KeepAlive(Loop& loop);
+  /// False if it is empty, was reset or was moved from, and so keeps nothing running.
+  explicit operator bool() const noexcept { return static_cast<bool>(core_); }
 
   /// Once every copy is reset or destroyed, `run` returns when the loop is idle.
   void reset() noexcept { core_ = nullptr; }

@@ -61,7 +61,9 @@ struct Offloader {
 /// and gives its result or throws its error. It starts when awaited, in any `Task`.
 ///
 /// Cancelling the job stops the token, or withdraws work that has not begun. The job always waits
-/// for work that has, and so does the loop's destructor, so `work` may borrow locals.
+/// for work that has, and so does the loop's destructor, so `work` may borrow locals. From then on,
+/// a call of solo's in the work throws `Cancelled` in place of blocking, and letting that out is no
+/// error.
 template <class F>
 auto offload(F&& work) {
   return detail::checked<F>(detail::Offloader<std::decay_t<F>>::run(std::forward<F>(work)));

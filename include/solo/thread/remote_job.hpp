@@ -1,11 +1,10 @@
 #pragma once
 
-#include <future>
-#include <memory>
 #include <optional>
 
 #include "solo/job/job.hpp"
 #include "solo/thread/detail/remote_core.hpp"
+#include "solo/thread/remote_future.hpp"
 
 namespace solo {
 
@@ -13,7 +12,8 @@ namespace solo {
 /// Dropping it does not stop the job. A failure that no copy has read when the last one goes is
 /// answered for on the loop, like any other.
 ///
-/// The calls that block throw `Deadlock` on the job's own loop, unless the job has ended. A job on
+/// The calls that block throw `Deadlock` on the job's own loop, unless the job has ended. In
+/// offloaded work they throw `Cancelled` once the job of that work has stopped. A job on
 /// any loop can `co_await` the handle; cancelling that waiter does not cancel this job.
 template <class T = void>
 class RemoteJob {
@@ -41,14 +41,8 @@ class RemoteJob {
   /// Blocks, then gives the value or throws the job's error or `Cancelled`.
   T get() const { return wait().value(); }
 
-  /// A future of `get()`, whose holder answers for the failure. It cannot tell which thread waits
-  /// on it, so keep it away from the loop's.
-  std::future<T> future() const {
-    auto keeper = std::make_unique<PromiseKeeper>(core());
-    std::future<T> result = keeper->promise.get_future();
-    if (PromiseKeeper* const watcher = keeper.release(); !core_->watch(*watcher)) watcher->on_lit();
-    return result;
-  }
+  /// A `std::future` of `get()`.
+  RemoteFuture<T> future() const { return detail::Access::make<RemoteFuture<T>>(core(), loop_); }
 
   /// Has the loop ask the job to cancel, and does not wait.
   void cancel(AnyReason reason = {},
@@ -64,31 +58,12 @@ class RemoteJob {
   friend struct detail::Access;
   using Core = detail::TypedRemote<T>;
 
-  struct PromiseKeeper final : detail::Watcher {
-    explicit PromiseKeeper(Core& watched) : job(watched) {}
-    void on_lit() noexcept override {
-      try {
-        if constexpr (std::is_void_v<T>) {
-          job->read().value();
-          promise.set_value();
-        } else {
-          promise.set_value(job->read().value());
-        }
-      } catch (...) {
-        promise.set_exception(std::current_exception());
-      }
-      delete this;
-    }
-    detail::Ref<Core> job;
-    std::promise<T> promise;
-  };
-
-  RemoteJob(detail::Ref<Core> core, detail::Ref<detail::LoopCore> loop) noexcept
-      : core_(std::move(core)), loop_(std::move(loop)) {}
+  RemoteJob(Core& core, detail::LoopCore& loop) noexcept : core_(core), loop_(loop) {}
   explicit RemoteJob(const Job<T>& job) : core_(detail::make_ref<Core>()) {
     detail::Ref<detail::JobCore> followed = detail::job_of(job);
     loop_ = detail::Ref<detail::LoopCore>(followed->loop);
-    detail::Ref<Core>(core_)->follow(std::move(followed));
+    detail::require_followable(*followed);
+    core_->follow(std::move(followed));
   }
 
   Core& core() const {

@@ -159,6 +159,7 @@ class JobCore : public Fiber, OwnerCount, public StackLink<JobCore>, public Pool
   }
   /// Whether its failure would be answered for if nobody observed it.
   bool needs_answer() const noexcept { return !is_settled_ && !ignores_failure; }
+  bool has_one_observer() const noexcept { return observers_ == 1; }
   /// A reader of the outcome has gone without it.
   void unobserve() noexcept;
   void report_stray(const std::exception_ptr& error, bool is_from_listener = false) noexcept;

@@ -153,7 +153,7 @@ class LoopCore final : public SharedCounted {
   void send(Message& message) noexcept;
   void begin_expecting(Expecting what) noexcept;
   void end_expecting(Expecting what) noexcept;
-  bool expects_thread() const noexcept { return expected_threads_ != 0; }
+  std::size_t expected_threads() const noexcept { return expected_threads_; }
 
   Backlog run_batch() noexcept;
   Backlog backlog() const noexcept;
@@ -200,7 +200,8 @@ class LoopCore final : public SharedCounted {
     reviews_waits_ = shut_down_ || probe != nullptr;
   }
 
-  LoopSettings settings;
+  /// Off the cache line of the count, which other threads write.
+  alignas(64) LoopSettings settings;
   /// The job layer's home for jobs without a controller, made on first use.
   Resident* plain_scope = nullptr;
   /// The newest of a chain.

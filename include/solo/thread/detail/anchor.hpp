@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "solo/loop/detail/loop_core.hpp"
 
 namespace solo::detail {
@@ -16,6 +18,8 @@ class Anchor : public SharedCounted, Resident, Message {
   explicit Anchor(LoopCore& loop) noexcept : loop_(loop) {}
   /// On the loop's thread, once.
   virtual void let_go() noexcept = 0;
+  /// Whether the last owner has gone, which it may not have when the loop is destroyed.
+  bool is_dropped() const noexcept { return is_dropped_.load(std::memory_order_acquire); }
 
  private:
   /// The object lasts until the loop has read every message that was sent before this.
@@ -25,6 +29,7 @@ class Anchor : public SharedCounted, Resident, Message {
   void discard() noexcept final;
 
   Ref<LoopCore> loop_;
+  mutable std::atomic<bool> is_dropped_ = false;
 };
 
 template <class A, class... Args>

@@ -5,6 +5,7 @@
 
 #include "solo/controller/any_controller.hpp"
 #include "solo/job/job.hpp"
+#include "solo/thread/detail/call_limit.hpp"
 #include "solo/thread/detail/remote_core.hpp"
 
 namespace solo::detail {
@@ -16,6 +17,8 @@ class ControllerLink final : public Anchor {
 
   /// From any thread.
   Ref<const StateCell> latest_state() const noexcept;
+
+  CallLimit calls;
 
  private:
   friend class RemoteCall;
@@ -72,6 +75,9 @@ struct RemoteResult<R> {
 /// What `close` gives, without closing.
 Completion closing_of(AnyController& controller);
 
+/// The outcome of a call past the limit.
+Cancelled too_many_calls() noexcept;
+
 [[noreturn]] void throw_other_class(const AnyController& controller, const std::type_info& wanted);
 
 /// `F` takes a `Target&`, and the controller is known to be a `Known`.
@@ -80,7 +86,9 @@ template <class Known, class Target, class F, class R = Plain<std::invoke_result
 class TypedCall final : public TypedRemote<T>, public RemoteCall {
  public:
   using Result = T;
-  TypedCall(ControllerLink& link, F callable) : RemoteCall(link), callable_(std::move(callable)) {}
+  template <class... Parts>
+  explicit TypedCall(ControllerLink& link, Parts&&... parts)
+      : RemoteCall(link), callable_(std::in_place, std::forward<Parts>(parts)...) {}
 
  private:
   RemoteCore& result() noexcept override { return *this; }
@@ -99,7 +107,10 @@ class TypedCall final : public TypedRemote<T>, public RemoteCall {
   void call(AnyController& controller) override {
     Target& target = target_in(controller);
     if constexpr (JobHandle<R>) {
-      this->follow(job_of((*callable_)(target)));
+      Ref<JobCore> job = job_of((*callable_)(target));
+      require_followable(*job);
+      // With no handle left, the job is like any other that nobody awaits.
+      if (!this->is_unique()) this->follow(std::move(job));
     } else if constexpr (std::same_as<R, Completion>) {
       this->follow_end(job_of((*callable_)(target)));
     } else if constexpr (std::is_void_v<R>) {

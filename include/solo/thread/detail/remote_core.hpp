@@ -9,19 +9,19 @@
 
 namespace solo::detail {
 
-class UnreadFailure;
-
-/// What is behind a `RemoteJob`. It is lit once it has a copy of the job's outcome.
-class RemoteCore : public Beacon, Waiter {
+/// What is behind a `RemoteJob`. It is lit once it has a copy of the job's outcome. The job holds
+/// no count of it, so it leaves the job as soon as its last handle has gone.
+class RemoteCore : public Beacon, Waiter, Message {
  public:
-  RemoteCore() noexcept;
-  ~RemoteCore() override;
+  ~RemoteCore() override {
+    if (unread_ && is_read_) settle_failure();
+  }
 
   const char* what() const noexcept final { return "a remote job"; }
 
-  // On the loop's thread, one of them once.
-  /// Ends as the job does. Throws if nobody has started it.
-  void follow(Ref<JobCore> job);
+  // On the loop's thread, one of them once, by a caller who holds a count.
+  /// Ends as the job does.
+  void follow(Ref<JobCore> job) noexcept;
   /// Ends `Done` when the job ends.
   void follow_end(Ref<JobCore> job) noexcept;
   void fail(LoopCore& loop, const Failed& failure, JobCore* job) noexcept;
@@ -29,7 +29,7 @@ class RemoteCore : public Beacon, Waiter {
   // From any thread.
   virtual void end_cancelled(const Cancelled& cancellation) noexcept = 0;
   void cancel(LoopCore& loop, const Cancelled& request);
-  /// Once lit: somebody has the outcome.
+  /// Somebody has the outcome, or is going to get it.
   void mark_read() noexcept;
 
  protected:
@@ -39,15 +39,39 @@ class RemoteCore : public Beacon, Waiter {
 
  private:
   class CancelMessage;
+  /// While it is tied to a job, only the loop may delete it.
+  enum class Tie : std::uint8_t { none, tied, tied_and_dropped };
 
   void attach(Ref<JobCore> job) noexcept;
   void job_finished() noexcept final;
+  void end_as(JobCore& job) noexcept;
+  void settle_failure() noexcept;
+  void destroy() const noexcept final {
+    if (tie_.load(std::memory_order_acquire) == Tie::none) return delete this;
+    const_cast<RemoteCore&>(*this).leave_job();
+  }
+  void leave_job() noexcept;
+  /// The news that its last handle has gone.
+  void deliver() noexcept final;
+  void discard() noexcept final;
 
   /// Until its end, and only for the loop's thread.
   Ref<JobCore> job_;
-  Ref<UnreadFailure> unread_;
+  Ref<LoopCore> loop_of_job_;
+  /// An `UnreadFailure`.
+  Ref<Anchor> unread_;
+  std::atomic<Tie> tie_ = Tie::none;
+  std::atomic<bool> is_read_ = false;
+  std::atomic<bool> is_cancelling_ = false;
+  bool is_dropped_in_finish_ = false;
   bool is_only_end_ = false;
 };
+
+[[noreturn]] void throw_unstarted(const JobCore& job);
+
+inline void require_followable(const JobCore& job) {
+  if (job.phase == Phase::created) throw_unstarted(job);
+}
 
 template <class T>
 class TypedRemote : public RemoteCore {
@@ -55,6 +79,10 @@ class TypedRemote : public RemoteCore {
   /// Once lit. A value that cannot be copied goes to the first reader.
   Outcome<T> read() {
     mark_read();
+    return copy_outcome();
+  }
+  /// The same for one who only passes it on.
+  Outcome<T> copy_outcome() {
     if constexpr (!Copyable<T>) {
       if (outcome_->is_done()) {
         if (is_taken_.exchange(true)) {
