@@ -1,7 +1,15 @@
 // One unit, since Asio's headers are most of the cost of compiling it.
+#if defined(__SANITIZE_ADDRESS__) || defined(__clang__)
+// So that a sanitizer sees a use after free.
+#define ASIO_DISABLE_SMALL_BLOCK_RECYCLING
+#define BOOST_ASIO_DISABLE_SMALL_BLOCK_RECYCLING
+#endif
+
 #ifdef SOLO_BOOST_ASIO
 #include <boost/asio.hpp>
+#include <boost/asio/experimental/awaitable_operators.hpp>
 #include <boost/asio/experimental/channel.hpp>
+#include <boost/asio/experimental/parallel_group.hpp>
 namespace asio = boost::asio;
 using boost::system::error_code;
 using boost::system::system_error;
@@ -18,6 +26,7 @@ using asio::system_error;
 #undef emit
 
 #include <array>
+#include <future>
 #include <thread>
 
 #include "conformance/host.hpp"
@@ -28,14 +37,16 @@ using asio::system_error;
 namespace conformance {
 namespace {
 
-/// It destroys the context before the loop if it has a strand, and after it otherwise.
+/// It destroys the context before the loop if several threads run it, and after it otherwise.
 class AsioHost final : public Host {
  public:
-  explicit AsioHost(int threads)
+  AsioHost(int threads, bool has_strand)
       : threads_(threads),
-        executor_(threads == 1 ? asio::any_io_executor(io_->get_executor())
-                               : asio::any_io_executor(asio::make_strand(*io_))),
-        loop_(executor_) {}
+        executor_(has_strand ? asio::any_io_executor(asio::make_strand(*io_))
+                             : asio::any_io_executor(io_->get_executor())),
+        loop_(executor_) {
+    if (threads > 1) executor_ = loop_.get_executor();
+  }
   ~AsioHost() override {
     executor_ = {};
     if (threads_ > 1) io_.reset();
@@ -61,8 +72,9 @@ class AsioHost final : public Host {
 };
 
 INSTANTIATE_TEST_SUITE_P(Asio, Conformance,
-                         testing::Values(kind_of<AsioHost, 1>("one_thread"),
-                                         kind_of<AsioHost, 3>("strand")),
+                         testing::Values(kind_of<AsioHost, 1, false>("one_thread"),
+                                         kind_of<AsioHost, 3, false>("three_threads"),
+                                         kind_of<AsioHost, 3, true>("strand")),
                          testing::PrintToStringParamName());
 
 }  // namespace
@@ -249,6 +261,152 @@ TEST(Asio, D_10_on_a_thread_pool_the_loop_belongs_to_its_strand_from_the_start) 
   pool.join();
 }
 
+TEST(Asio, D_10_stopping_the_context_does_not_hand_a_running_loop_to_its_maker) {
+  for (const bool has_strand : {false, true}) {
+    for (const bool is_in_job : {false, true}) {
+      asio::io_context io;
+      const auto executor = has_strand ? asio::any_io_executor(asio::make_strand(io))
+                                       : asio::any_io_executor(io.get_executor());
+      solo::AsioLoop loop(executor);
+      std::promise<void> is_inside;
+      std::promise<void> go;
+      const auto stay = [&] {
+        loop.is_idle();
+        is_inside.set_value();
+        go.get_future().wait();
+      };
+      is_in_job ? loop.post(stay) : asio::post(executor, stay);
+      std::jthread runner([&] { io.run(); });
+      is_inside.get_future().wait();
+      io.stop();
+      EXPECT_THROW(loop.is_idle(), solo::WrongThread);
+      go.set_value();
+      runner.join();
+      EXPECT_NO_THROW(loop.is_idle());
+    }
+  }
+}
+
+TEST_F(AsioTest, D_10_a_second_thread_stays_out_while_a_plain_handler_uses_the_loop) {
+  // An earlier handler's lease ends on the second thread, in the middle of the later handler.
+  std::promise<void> is_inside;
+  std::promise<void> has_tried;
+  asio::post(io, [&] { loop->is_idle(); });
+  asio::post(io, [&] {
+    loop->post(log.note("turn"));
+    asio::post(loop->get_executor(), log.note("on its executor"));
+    asio::post(io, [&] {
+      EXPECT_THROW(loop->is_idle(), solo::WrongThread);
+      has_tried.set_value();
+    });
+    is_inside.set_value();
+    has_tried.get_future().wait();
+    log("handler");
+  });
+  std::jthread second([&] {
+    is_inside.get_future().wait();
+    io.run();
+  });
+  io.run();
+  second.join();
+  EXPECT_EQ(log.take(), "handler, on its executor, turn");
+}
+
+TEST_F(AsioTest, the_loops_executor_is_a_strand_for_any_number_of_threads) {
+  std::vector<int> order;
+  int echoes = 0;
+  for (int i = 0; i < 500; ++i) asio::post(loop->get_executor(), [&, i] { order.push_back(i); });
+  for (Socket* socket : {&near, &far}) {
+    spawn([&, socket](JobContext) -> Task<std::string> {
+      for (char byte = 0; byte < 100; ++echoes) {
+        co_await asio::async_write(*socket, asio::buffer(&++byte, 1), solo::use_task);
+        co_await asio::async_read(*socket, asio::buffer(&byte, 1), solo::use_task);
+      }
+      co_return "";
+    });
+  }
+  {
+    const std::jthread second([this] { io.run(); });
+    const std::jthread third([this] { io.run(); });
+  }
+  EXPECT_EQ(echoes, 200);
+  EXPECT_EQ(order.size(), 500U);
+  EXPECT_TRUE(std::ranges::is_sorted(order));
+}
+
+TEST_F(AsioTest, the_loops_executor_counts_work_and_survives_a_handler_that_throws) {
+  std::optional work =
+      asio::prefer(loop->get_executor(), asio::execution::outstanding_work.tracked);
+  asio::post(*work, [] { throw support::Boom(); });
+  asio::post(*work, log.note("next"));
+  EXPECT_THROW(io.poll(), support::Boom);
+  poll();
+  EXPECT_EQ(log.take(), "next");
+  EXPECT_FALSE(io.stopped());
+  work.reset();
+  EXPECT_TRUE(io.stopped());
+}
+
+TEST(Asio, a_loop_may_be_destroyed_while_a_pool_is_running_it) {
+  asio::thread_pool pool(2);
+  std::promise<solo::RemoteJob<void>> started;
+  std::optional<solo::AsioLoop> loop(std::in_place, pool.get_executor());
+  asio::post(loop->get_executor(), [&] {
+    const auto job = solo::spawn(*loop, [](JobContext) -> Task<> {
+      for (;;) co_await solo::yield();
+    });
+    loop->post([&, job] { started.set_value(job.remote()); });
+  });
+  const auto job = started.get_future().get();
+  loop.reset();
+  EXPECT_TRUE(job.wait().is_cancelled());
+  pool.join();
+}
+
+TEST_F(AsioTest, a_completion_resumes_its_job_in_the_same_handler) {
+  const auto job = spawn([this](JobContext) -> Task<std::string> {
+    for (;;) log(co_await read_some(near));
+  });
+  poll();
+  send("now");
+  EXPECT_EQ(io.run_one(), 1U);
+  EXPECT_EQ(log.take(), "now");
+}
+
+using Signature = void(int);
+
+TEST_F(AsioTest, a_handler_that_is_called_on_another_thread_or_destroyed_still_ends_the_wait) {
+  for (const bool is_called : {true, false}) {
+    std::jthread other;
+    const auto initiation = [&](auto handler) {
+      other = std::jthread([is_called, handler = std::move(handler)]() mutable {
+        if (is_called) handler(7);
+      });
+    };
+    const auto job = spawn([&](JobContext) -> Task<std::string> {
+      co_return std::to_string(co_await asio::async_initiate<const solo::UseTask&, Signature>(
+          initiation, solo::use_task));
+    });
+    job.ignore_failure();
+    run();
+    EXPECT_EQ(job.outcome_text(),
+              is_called ? "Done(7)" : "Failed(an Asio operation was destroyed before it ended)");
+  }
+}
+
+TEST(Asio, F_3_destroying_the_context_first_reports_no_error) {
+  auto io = std::make_unique<asio::io_context>();
+  solo::AsioLoop loop(*io);
+  loop.on_uncaught([](const solo::Failed& failure) { ADD_FAILURE() << failure.message(); });
+  const auto job = solo::spawn(loop, [&](JobContext) -> Task<> {
+    asio::signal_set signals(*io, SIGUSR1);
+    co_await signals.async_wait(solo::use_task);
+  });
+  io->poll();
+  io.reset();
+  EXPECT_EQ(job.outcome_text(), "Cancelled(shutdown)");
+}
+
 /// An executor that lets the test hold up a thread that is posting to it.
 struct SlowExecutor {
   template <class F>
@@ -314,6 +472,132 @@ TEST_F(AsioTest, a_body_awaits_an_awaitable_and_cancels_it) {
   EXPECT_EQ(cancelled.outcome_text(), "Cancelled(manual)");
   EXPECT_EQ(log.take(), "~nap");
 }
+
+asio::awaitable<void> hop() {
+  co_await asio::post(co_await asio::this_coro::executor, asio::use_awaitable);
+}
+
+TEST_F(AsioTest, an_awaitable_may_be_cancelled_at_any_step_on_any_executor) {
+  const asio::any_io_executor other = asio::make_strand(io);
+  for (int steps = 0; steps < 16; ++steps) {
+    const auto job = spawn([&](JobContext) -> Task<std::string> {
+      co_await hop();
+      co_await asio::co_spawn(other, hop(), solo::use_task);
+      co_await solo::sleep(1h);
+      co_return "";
+    });
+    io.restart();
+    for (int i = 0; i < steps; ++i) io.poll_one();
+    job.cancel();
+    run();
+    EXPECT_EQ(job.outcome_text(), "Cancelled(manual)") << steps;
+  }
+}
+
+asio::awaitable<void> wait_and_note(support::Log& log) {
+  const support::Tracked local(log, "awaitable");
+  asio::steady_timer timer(co_await asio::this_coro::executor, 1h);
+  error_code error;
+  co_await timer.async_wait(asio::redirect_error(asio::use_awaitable, error));
+  log("resumed");
+}
+
+asio::awaitable<void> wait_for(solo::Job<std::string> job) {
+  co_await solo::async_wait(job, asio::use_awaitable);
+}
+
+TEST_F(AsioTest, F_3_an_awaitable_never_goes_on_after_its_loop_and_holds_nothing_up) {
+  solo::spawn(*loop, [this](JobContext) -> Task<> { co_await wait_and_note(log); });
+  solo::spawn(*loop, [other = reader()](JobContext) -> Task<> { co_await wait_for(other); });
+  poll();
+  loop.reset();
+  run();
+  EXPECT_EQ(log.take(), "~awaitable");
+}
+
+#ifdef SOLO_BOOST_ASIO
+
+asio::awaitable<void> wait_or_fail(bool fails) {
+  if (fails) throw support::Boom();
+  asio::steady_timer timer(co_await asio::this_coro::executor, 1h);
+  co_await timer.async_wait(asio::use_awaitable);
+}
+
+asio::awaitable<void> either(bool fails) {
+  using namespace asio::experimental::awaitable_operators;
+  co_await (wait_or_fail(fails) || wait_or_fail(false));
+}
+
+TEST_F(AsioTest, stopping_both_sides_of_the_or_operator_is_no_error_unless_one_had_failed) {
+  const auto start = [this](bool fails) {
+    return spawn([fails](JobContext) -> Task<std::string> {
+      const bool has_ended = co_await solo::with_timeout(fails ? 1h : 0h, either(fails));
+      co_return has_ended ? "ended" : "timed out";
+    });
+  };
+  const auto stopped = start(false);
+  const auto failed = start(true);
+  poll();
+  failed.cancel();
+  run();
+  EXPECT_EQ(stopped.outcome_text(), "Done(timed out)");
+  EXPECT_EQ(log.take(), "uncaught multiple exceptions");
+}
+
+TEST_F(AsioTest, a_timeout_keeps_what_one_operation_of_a_parallel_group_has_read) {
+  asio::steady_timer timer(io, 1h);
+  std::array<char, 8> buffer{};
+  const auto timed_read = [&](JobContext) -> Task<std::string> {
+    auto group = asio::experimental::make_parallel_group(
+        near.async_read_some(asio::buffer(buffer), asio::deferred),
+        timer.async_wait(asio::deferred));
+    auto both = std::move(group).async_wait(asio::experimental::wait_for_all(), solo::use_task);
+    const auto result = co_await solo::with_timeout(0s, both);
+    co_return result ? std::string(buffer.data(), std::get<2>(*result)) : "timed out";
+  };
+  send("hi");
+  const auto lucky = spawn(timed_read);
+  run();
+  EXPECT_EQ(lucky.outcome_text(), "Done(hi)");
+
+  const auto unlucky = spawn(timed_read);
+  run();
+  EXPECT_EQ(unlucky.outcome_text(), "Done(timed out)");
+}
+
+TEST_F(AsioTest, a_body_awaits_a_deferred_operation) {
+  asio::steady_timer timer(io, 0s);
+  const auto job = spawn([&](JobContext) -> Task<std::string> {
+    co_await timer.async_wait(asio::deferred);
+    timer.expires_after(1h);
+    auto long_wait = timer.async_wait(asio::deferred);
+    const bool has_ended = co_await solo::with_timeout(0s, std::move(long_wait));
+    co_return has_ended ? "ended" : "timed out";
+  });
+  run();
+  EXPECT_EQ(job.outcome_text(), "Done(timed out)");
+}
+
+// [consign]
+solo::Task<> until_readable(const std::shared_ptr<Socket>& socket) {
+  return socket->async_wait(Socket::wait_read, asio::consign(solo::use_task, socket));
+}
+// [/consign]
+
+TEST_F(AsioTest, an_operation_that_owns_its_socket_can_be_cancelled_after_others_let_go) {
+  auto socket = std::make_shared<Socket>(std::move(near));
+  const std::weak_ptr<Socket> seen = socket;
+  const auto job = solo::spawn(*loop, [&](JobContext) { return until_readable(socket); });
+  poll();
+  socket.reset();
+  EXPECT_FALSE(seen.expired());
+  job.cancel();
+  run();
+  EXPECT_EQ(job.outcome_text(), "Cancelled(manual)");
+  EXPECT_TRUE(seen.expired());
+}
+
+#endif
 
 // [wait]
 asio::awaitable<std::size_t> length_of(solo::Job<std::string> job) {

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <atomic>
 #include <concepts>
 #include <exception>
 #include <memory>
+#include <thread>
 #include <utility>
 
 #include "solo/asio/loop.hpp"
+#include "solo/job/detail/access.hpp"
 #include "solo/thread/remote_job.hpp"
 
 namespace solo::inline SOLO_ASIO_FLAVOUR {
@@ -79,13 +82,31 @@ class JobWatch final : detail::Watcher, Tenant {
     }
   }
 
+  /// Calls the handler, or ends the watch if its executor destroys it instead.
+  struct Completion {
+    Completion(std::shared_ptr<JobWatch> of, bool aborts) noexcept
+        : watch(std::move(of)), is_aborted(aborts) {}
+    Completion(Completion&&) noexcept = default;
+    ~Completion() {
+      // Only a dying context refuses it within the post, and that ends the watch itself.
+      if (watch && watch->poster_ != std::this_thread::get_id()) watch->leave_context();
+    }
+    void operator()() {
+      const auto ended = std::move(watch);
+      ended->leave_context();
+      net::get_associated_cancellation_slot(ended->handler_).clear();
+      Form::call(ended->handler_, ended->outcome(is_aborted));
+    }
+
+    std::shared_ptr<JobWatch> watch;
+    bool is_aborted;
+  };
+
   void post(bool is_aborted) {
-    net::post(work_, [this, is_aborted] {
-      const auto self = self_;
-      leave_context();
-      net::get_associated_cancellation_slot(handler_).clear();
-      Form::call(handler_, outcome(is_aborted));
-    });
+    const auto self = self_;
+    poster_ = std::this_thread::get_id();
+    net::post(work_, Completion(self, is_aborted));
+    poster_ = std::thread::id();
   }
 
   void leave_context() noexcept override {
@@ -107,31 +128,53 @@ class JobWatch final : detail::Watcher, Tenant {
   H handler_;
   Executor work_;
   std::shared_ptr<JobWatch> self_;
+  std::atomic<std::thread::id> poster_;
+};
+
+template <class Form, class T>
+class StartWatch {
+ public:
+  using executor_type = net::any_io_executor;
+
+  StartWatch(RemoteJob<T> job, executor_type fallback)
+      : job_(std::move(job)), fallback_(std::move(fallback)) {}
+
+  /// Where a token such as `cancel_after` makes its timer.
+  executor_type get_executor() const noexcept { return fallback_; }
+
+  template <class H>
+  void operator()(H&& handler) const {
+    auto work = net::prefer(net::get_associated_executor(handler, fallback_),
+                            net::execution::outstanding_work_t::tracked);
+    using Watch = JobWatch<T, Form, std::decay_t<H>, decltype(work)>;
+    Watch::start(std::make_shared<Watch>(job_, std::forward<H>(handler), std::move(work)));
+  }
+
+ private:
+  RemoteJob<T> job_;
+  executor_type fallback_;
 };
 
 template <class Form, class T, class Token>
 auto watch(RemoteJob<T> job, net::any_io_executor fallback, Token&& token) {
   if (!job) throw StateError("this RemoteJob is empty, or was moved from");
-  auto initiation = [job = std::move(job), fallback = std::move(fallback)]<class H>(H&& handler) {
-    auto work = net::prefer(net::get_associated_executor(handler, fallback),
-                            net::execution::outstanding_work_t::tracked);
-    using Watch = JobWatch<T, Form, std::decay_t<H>, decltype(work)>;
-    Watch::start(std::make_shared<Watch>(job, std::forward<H>(handler), std::move(work)));
-  };
-  return net::async_initiate<Token, typename Form::Signature>(std::move(initiation), token);
+  // A strand, so that a token's timer cannot race the completion.
+  if (!fallback) fallback = net::make_strand(net::any_io_executor(net::system_executor()));
+  return net::async_initiate<Token, typename Form::Signature>(
+      StartWatch<Form, T>(std::move(job), std::move(fallback)), token);
 }
 
 template <class Form, class T, class Token>
 auto watch(const Job<T>& job, Token&& token) {
   const auto* const host = dynamic_cast<const AsioLoop*>(detail::job_of(job)->loop->host());
-  net::any_io_executor fallback = net::system_executor();
+  net::any_io_executor fallback;
   if (host != nullptr) fallback = host->get_executor();
   return watch<Form>(job.remote(), std::move(fallback), std::forward<Token>(token));
 }
 
 template <class Form, class T, class Token>
 auto watch(const RemoteJob<T>& job, Token&& token) {
-  return watch<Form>(job, net::system_executor(), std::forward<Token>(token));
+  return watch<Form>(job, net::any_io_executor(), std::forward<Token>(token));
 }
 
 }  // namespace asio_detail

@@ -20,7 +20,7 @@ net::awaitable<std::optional<T>> with_optional_result(net::awaitable<T> coroutin
 template <class T>
 Task<T> await_coroutine(net::awaitable<T> coroutine) {
   const detail::Fiber& fiber = co_await detail::ThisFiber();
-  const net::any_io_executor executor = executor_on(*fiber.loop);
+  const net::any_io_executor executor = StrandExecutor(strand_of(fiber.loop->host()), Client::job);
   if constexpr (std::is_void_v<T>) {
     co_await net::co_spawn(executor, std::move(coroutine), use_task);
   } else {
@@ -32,6 +32,7 @@ Task<T> await_coroutine(net::awaitable<T> coroutine) {
 }  // namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail
 
 /// A body awaits an `asio::awaitable`, which runs on the loop's strand and is cancelled with it.
+/// If the loop is destroyed first, it is never resumed.
 template <class T, class Executor>
 struct solo::detail::Adapter<::SOLO_ASIO_NAMESPACE::awaitable<T, Executor>> {
   static_assert(std::same_as<Executor, asio_detail::net::any_io_executor>,

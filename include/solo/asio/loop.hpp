@@ -1,94 +1,97 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
+#include <concepts>
 #include <mutex>
 #include <optional>
-#include <thread>
+#include <typeinfo>
 
-#include "solo/asio/detail/strand.hpp"
+#include "solo/asio/detail/executors.hpp"
 #include "solo/asio/detail/tenant.hpp"
-#include "solo/job/detail/access.hpp"
 #include "solo/loop/loop.hpp"
 
 namespace solo::inline SOLO_ASIO_FLAVOUR {
 
+class AsioLoop;
+
+namespace asio_detail {
+
+/// A state error unless it is an `AsioLoop`.
+inline const detail::Ref<LoopStrand>& strand_of(const Loop* loop);
+
+}  // namespace asio_detail
+
 /// A loop on an Asio executor. It keeps the context's `run` going exactly while it has work, and
-/// it and the context may be destroyed in either order. Destroy it on its strand, or while the
-/// context is not running.
+/// it and the context may be destroyed in either order. Its destructor waits for a batch that
+/// another thread is running.
 ///
 /// It belongs to `get_executor()`. On an `io_context` it also belongs to the thread that made it,
-/// before the context runs and while that is stopped, and, if the executor given was no strand, to
-/// the one thread that runs the context. Give it a strand if several threads do.
-class AsioLoop final : public Loop, asio_detail::Tenant {
-  using Executor = asio_detail::net::any_io_executor;
-
+/// before the context runs and once that has stopped, and, if the executor given was no strand, to
+/// the one thread that runs the context. Any other call throws `WrongThread`.
+class AsioLoop final : public Loop, asio_detail::Pump, asio_detail::Tenant {
  public:
-  explicit AsioLoop(asio_detail::net::io_context& context) : AsioLoop(context.get_executor()) {}
-  template <std::convertible_to<Executor> E>
-  explicit AsioLoop(const E& executor)
-      : core_(std::make_shared<asio_detail::LoopStrand>(executor)), timer_(core_->executor) {
-    move_in(asio_detail::net::query(core_->executor, asio_detail::net::execution::context));
-    core().is_changing_hands = true;
-    core().bind_to_thread(!core_->is_in_pool);
-    wake();
-  }
-  ~AsioLoop() override { leave_context(); }
+  /// Asio's `any_io_executor`.
+  using executor_type = ::SOLO_ASIO_NAMESPACE::any_io_executor;
+
+  /// Runs on the context's own executor.
+  explicit AsioLoop(::SOLO_ASIO_NAMESPACE::io_context& context)
+      : AsioLoop(context.get_executor()) {}
+  /// Runs on a strand, or on any other executor.
+  template <std::convertible_to<executor_type> E>
+  explicit AsioLoop(const E& executor) : AsioLoop(asio_detail::Home(executor)) {}
+  ~AsioLoop() override { end(); }
 
   /// The strand that the loop runs on. A state error once its context is gone.
-  const Executor& get_executor() const {
-    if (!core_) detail::throw_state_error("this AsioLoop's context has been destroyed");
-    return core_->executor;
+  const executor_type& get_executor() const {
+    if (!executor_) throw StateError("this AsioLoop's context has been destroyed");
+    return executor_;
   }
 
   /// Hands the loop to the calling thread. No other may be running its context.
   void move_to_this_thread() noexcept {
-    runner_.reset();
-    maker_ = std::this_thread::get_id();
-    core().is_changing_hands = true;
-    core().bind_to_thread(true);
+    strand_->move_to_this_thread();
+    expect_handover(is_handover_expected_ = true);
   }
 
  private:
-  friend struct detail::Access;
+  friend const detail::Ref<asio_detail::LoopStrand>& asio_detail::strand_of(const Loop* loop);
+
+  explicit AsioLoop(const asio_detail::Home& home)
+      : timer_(home.executor),
+        strand_(detail::make_ref<asio_detail::LoopStrand>(home, static_cast<Pump&>(*this))),
+        executor_(home.has_strand()
+                      ? home.executor
+                      : asio_detail::StrandExecutor(strand_, asio_detail::Client::program)) {
+    move_in(strand_->context());
+    unbind_from_thread();
+    expect_handover(is_handover_expected_);
+    post_turn();
+  }
 
   void wake() noexcept override {
+    if (!strand_->defers_turn()) post_turn();
+  }
+  bool runs_here() const noexcept override { return strand_->admits_this_thread(); }
+
+  void post_turn() noexcept override {
     // Whoever finds the flag set must find the handler posted too, or `run` could return early.
     const std::lock_guard lock(posting_);
-    if (is_posted_.exchange(true)) return;
-    asio_detail::net::post(core_->executor, [this, strand = core_] {
-      if (strand->is_loop_gone) return;
-      is_posted_ = false;
-      take_turn();
+    if (!executor_ || is_posted_.exchange(true)) return;
+    asio_detail::net::post(strand_->home().executor, [this, strand = strand_] {
+      strand->arrive([this] {
+        is_posted_ = false;
+        take_turn();
+      });
     });
   }
 
-  bool runs_here() const noexcept override {
-    if (core_->runs_here()) return true;
-    return maker_ == std::this_thread::get_id() && core_->io != nullptr && core_->io->stopped();
-  }
-
-  void take_turn() noexcept {
-    follow_runner();
+  void take_turn() noexcept override {
+    if (is_handover_expected_) expect_handover(is_handover_expected_ = false);
     const Backlog backlog = run_batch();
-    if (backlog.ready) wake();
+    if (backlog.ready) post_turn();
     set_alarm(backlog.deadline);
-    if (!backlog.expecting) {
-      work_.reset();
-    } else if (!work_) {
-      work_ = asio_detail::net::prefer(core_->executor,
-                                       asio_detail::net::execution::outstanding_work_t::tracked);
-    }
-  }
-
-  /// A context that only one thread has ever run serves as a strand itself.
-  void follow_runner() noexcept {
-    const std::thread::id current = std::this_thread::get_id();
-    if (runner_ == current) return;
-    const bool is_only_runner = core_->is_own && !core_->is_in_pool && !runner_;
-    runner_ = is_only_runner ? current : std::thread::id();
-    core().bind_to_thread(is_only_runner);
-    core().is_changing_hands = false;
+    if (backlog.expecting == static_cast<bool>(work_)) return;
+    work_ = asio_detail::StrandWork(backlog.expecting ? strand_ : nullptr);
   }
 
   /// An alarm that is early stays, since moving it costs system calls.
@@ -97,32 +100,51 @@ class AsioLoop final : public Loop, asio_detail::Tenant {
     alarm_ = deadline;
     if (!deadline) return static_cast<void>(timer_->cancel());
     timer_->expires_at(*deadline);
-    timer_->async_wait([this, strand = core_](const asio_detail::ErrorCode& error) {
-      if (error || strand->is_loop_gone) return;
-      alarm_.reset();
-      timer_->cancel();
-      take_turn();
+    timer_->async_wait([this, strand = strand_](const asio_detail::ErrorCode& error) {
+      if (error) return;
+      strand->arrive([this] {
+        alarm_.reset();
+        timer_->cancel();
+        take_turn();
+      });
     });
   }
 
   void leave_context() noexcept override {
-    if (!move_out()) return;
-    core_->is_loop_gone = true;
-    shut_down();
-    timer_.reset();
-    work_.reset();
-    core_.reset();
+    {
+      const std::lock_guard lock(posting_);
+      executor_ = {};
+    }
+    strand_->leave_context();
+    end();
   }
 
-  std::shared_ptr<asio_detail::LoopStrand> core_;
+  void end() noexcept {
+    if (!move_out()) return;
+    strand_->end_loop([this] {
+      shut_down();
+      timer_.reset();
+      work_ = {};
+    });
+  }
+
+  /// It comes first, so that a dying context ends the loop before the timer's service.
   std::optional<asio_detail::net::steady_timer> timer_;
+  const detail::Ref<asio_detail::LoopStrand> strand_;
+  executor_type executor_;
   std::optional<TimePoint> alarm_;
-  std::optional<Executor> work_;
-  /// None before the first turn, and no thread's id if the loop belongs to its strand alone.
-  std::optional<std::thread::id> runner_;
-  std::atomic<std::thread::id> maker_ = std::this_thread::get_id();
+  asio_detail::StrandWork work_;
+  /// Until its first turn, the loop cannot know which thread will run it.
+  bool is_handover_expected_ = true;
   std::mutex posting_;
   std::atomic<bool> is_posted_ = false;
 };
+
+inline const detail::Ref<asio_detail::LoopStrand>& asio_detail::strand_of(const Loop* loop) {
+  if (loop == nullptr || typeid(*loop) != typeid(AsioLoop)) {
+    throw StateError("an Asio operation can be awaited only by a job on a solo::AsioLoop");
+  }
+  return static_cast<const AsioLoop*>(loop)->strand_;
+}
 
 }  // namespace solo::inline SOLO_ASIO_FLAVOUR
