@@ -17,6 +17,7 @@ set(SOLO_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,unde
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/parts.cmake)
+include(cmake/solo-old-gcc.cmake)
 
 find_package(Threads REQUIRED)
 
@@ -34,13 +35,6 @@ target_include_directories(solo
   PRIVATE src)
 target_link_libraries(solo PUBLIC Threads::Threads)
 solo_set_library_properties(solo)
-
-# See old_gcc.hpp. A program must agree with the library on this, whichever compiler builds it.
-set(solo_spot_byte_copies 0)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  set(solo_spot_byte_copies 1)
-endif()
-target_compile_definitions(solo PUBLIC SOLO_SPOT_BYTE_COPIES=${solo_spot_byte_copies})
 
 if(SOLO_INSTALL)
   include(cmake/install.cmake)

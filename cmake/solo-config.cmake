@@ -3,6 +3,7 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/solo-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/solo-old-gcc.cmake")
 
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")
 foreach(_solo_component IN LISTS solo_FIND_COMPONENTS)

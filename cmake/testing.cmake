@@ -51,7 +51,7 @@ endfunction()
 #                            [LIBRARIES <target>...] [OLD_GCC_ONLY])
 # The build compiles <file> as it stands. Each case is a ctest entry, <name>.<macro>, which passes
 # if defining <macro> makes the compiler fail with a message that matches <regex>.
-# OLD_GCC_ONLY limits the cases to g++ before 12.3.
+# OLD_GCC_ONLY limits the cases to g++ 12.
 function(solo_add_compile_fail_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "OLD_GCC_ONLY" "SOURCE" "CASES;LIBRARIES")
   add_library(${name} OBJECT ${arg_SOURCE})
@@ -65,8 +65,7 @@ function(solo_add_compile_fail_test name)
   else()
     set(no_source_lines -fno-caret-diagnostics)
   endif()
-  if(arg_OLD_GCC_ONLY AND NOT
-      (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3))
+  if(arg_OLD_GCC_ONLY AND NOT solo_is_old_gcc)
     return()
   endif()
 

@@ -1,4 +1,4 @@
-// Temporaries in a controller's calls that g++ before 12.3 would destroy twice, each beside a form
+// Temporaries in a controller's calls that g++ 12 would destroy twice, each beside a form
 // that is safe.
 
 #include <string>

@@ -1,4 +1,4 @@
-// Temporaries that g++ before 12.3 would destroy twice, each beside a form that is safe.
+// Temporaries that g++ 12 would destroy twice, each beside a form that is safe.
 
 #include <array>
 #include <string>

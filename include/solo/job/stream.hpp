@@ -91,7 +91,7 @@ class Generator final : public Source<T> {
     template <std::convertible_to<T> U = T>
     std::suspend_always yield_value(U&& event) {
       static_assert(!Miscompiled<U>,
-                    "g++ before 12.3 miscompiles an aggregate that owns something, written inside "
+                    "g++ 12 miscompiles an aggregate that owns something, written inside "
                     "a co_yield expression: bind it to a variable first, and yield that or "
                     "solo::moved(that)");
       owner_->event_.emplace(std::forward<U>(event));

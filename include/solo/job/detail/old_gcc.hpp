@@ -9,32 +9,29 @@
 
 // g++ 12 has two faults in an expression that holds a co_await.
 //
-// Before 12.3 it destroys the members of an aggregate or lambda temporary twice. On that compiler
-// alone, a call that is given such a temporary there does not compile. A call that takes a source
-// location does this through `Site`, which leaves its type as it is on any compiler. The others
-// return an `Unbound<X>`: an X whose rvalue cannot be awaited.
+// It destroys the members of an aggregate or lambda temporary twice. On that compiler alone, a call
+// that is given such a temporary there does not compile. A call that takes a source location does
+// this through `Site`, which leaves its type as it is on any compiler. The others return an
+// `Unbound<X>`: an X whose rvalue cannot be awaited.
 //
-// Up to 12.4 it runs both arms of a ?: that makes an object, copies the bytes of the chosen one,
+// It also runs both arms of a ?: that makes an object, copies the bytes of the chosen one,
 // and destroys that copy too. So a task or a handle remembers its own address.
 
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ * 100 + __GNUC_MINOR__ < 1203
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
 #define SOLO_OLD_GCC 1
 #else
 #define SOLO_OLD_GCC 0
 #endif
 
-// It changes the size of handles, so the library's CMake package and pkg-config file pass on the
-// value that it was built with, for programs that another compiler builds.
-#ifndef SOLO_SPOT_BYTE_COPIES
-#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 13
-#define SOLO_SPOT_BYTE_COPIES 1
+// Remembering the address changes the size of handles. So an installation records what its library
+// was built with, for programs that another compiler builds.
+#if __has_include("installed_layout.hpp")
+#include "installed_layout.hpp"
 #else
-#define SOLO_SPOT_BYTE_COPIES 0
-#endif
+#define SOLO_SPOT_BYTE_COPIES SOLO_OLD_GCC
 #endif
 
 namespace solo {
-
 namespace detail {
 
 inline constexpr bool is_old_gcc = SOLO_OLD_GCC != 0;
@@ -79,7 +76,7 @@ using Checked = std::conditional_t<(Miscompiled<Args> || ...), Unbound<X>, X>;
 template <class Arg>
 constexpr void refuse_if_unbound() {
   static_assert(!std::is_class_v<Arg> || std::is_same_v<Plain<Arg>, std::remove_cv_t<Arg>>,
-                "g++ before 12.3 miscompiles options, and a lambda or aggregate that owns "
+                "g++ 12 miscompiles options, and a lambda or aggregate that owns "
                 "something, written inside a co_await expression: bind it to a variable first");
 }
 
@@ -103,7 +100,7 @@ template <bool IsMiscompiled>
 struct CallSite : std::source_location {};
 
 #if SOLO_OLD_GCC
-/// These compilers keep each temporary of a co_await expression in a struct, the frame, and a
+/// That compiler keeps each temporary of a co_await expression in a struct, the frame, and a
 /// flexible array is an error anywhere but at the end of a struct. So two temporaries of this type
 /// fail to compile in such an expression, and nowhere else.
 template <Advice>
@@ -116,7 +113,7 @@ struct NotInCoAwait {
 template <>
 struct CallSite<true> {
   using Trap = NotInCoAwait<
-      "g++ before 12.3 miscompiles options, and a lambda or aggregate that owns something, written "
+      "g++ 12 miscompiles options, and a lambda or aggregate that owns something, written "
       "inside a co_await expression of this coroutine: bind it to a variable first">;
 
   static std::source_location current(
@@ -142,7 +139,7 @@ struct Moved {
 
 }  // namespace detail
 
-/// `std::move(variable)` for `co_yield` and `Channel::send`. With g++ before 12.3 those refuse a
+/// `std::move(variable)` for `co_yield` and `Channel::send`. With g++ 12 those refuse a
 /// moved aggregate, since they cannot tell it from a temporary.
 template <class T>
 detail::Moved<T> moved(T& variable) noexcept {
