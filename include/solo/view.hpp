@@ -4,4 +4,5 @@
 #include "solo/view/reactor.hpp"
 #include "solo/view/selection.hpp"
 #include "solo/view/subscription_set.hpp"
+#include "solo/view/table.hpp"
 #include "solo/view/views.hpp"

@@ -1,1 +1,3 @@
-solo_add_test(view_test SOURCES view_test.cpp)
+find_package(Threads REQUIRED)
+solo_add_test(view_test LIBRARIES Threads::Threads SOURCES table_test.cpp view_test.cpp)
+solo_compile_as_one(view_test)
