@@ -40,6 +40,14 @@ TEST_F(Retry, RTY_1_the_last_error_is_thrown_with_no_pause_after_it) {
   EXPECT_EQ(loop.elapsed(), 100ms);
 }
 
+TEST_F(Retry, RTY_1_a_delay_too_long_to_represent_becomes_the_longest) {
+  const RetryPolicy policy{.delay = std::chrono::hours::max(), .max_delay = 1e30s, .jitter = 0};
+  EXPECT_TRUE(policy.delay == Duration::max() && policy.max_delay == Duration::max());
+  const auto job = retrying({.attempts = 2, .delay = std::chrono::years::max(), .jitter = 0});
+  EXPECT_EQ(result_of(job), "Failed(second)");
+  expect_log("0, 30000");
+}
+
 TEST_F(Retry, RTY_1_a_move_only_value_passes_and_a_throw_from_the_callable_counts) {
   const auto job = start({}, [this](Ctx) {
     return retry({}, [this] { return ++calls == 1 ? throw Boom() : acquire(1ms, "a"); });

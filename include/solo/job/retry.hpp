@@ -11,16 +11,24 @@
 
 namespace solo {
 
+/// A `Duration` that is made from any other, as `to_duration` makes it: one too long to represent
+/// becomes the longest.
+struct Delay : Duration {
+  constexpr Delay() noexcept : Duration(0) {}
+  template <class Rep, class Period>
+  constexpr Delay(std::chrono::duration<Rep, Period> span) noexcept : Duration(to_duration(span)) {}
+};
+
 /// For `retry`. A value outside its range is an argument error.
 struct RetryPolicy {
   /// The most calls of the action, the first included. At least 1.
   int attempts = 3;
   /// The pause after the first failure.
-  Duration delay = std::chrono::milliseconds(100);
+  Delay delay = std::chrono::milliseconds(100);
   /// Each pause is this many times the one before. At least 1.
   double factor = 2;
   /// No pause is longer.
-  Duration max_delay = std::chrono::seconds(30);
+  Delay max_delay = std::chrono::seconds(30);
   /// Each pause is shortened by a random share of up to this, from 0 to 1. The shares follow from
   /// the loop's clock, so they repeat from run to run in virtual time.
   double jitter = 0.2;
