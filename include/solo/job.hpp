@@ -4,6 +4,7 @@
 
 #include "solo/job/channel.hpp"
 #include "solo/job/context.hpp"
+#include "solo/job/custom_wait.hpp"
 #include "solo/job/job.hpp"
 #include "solo/job/observer.hpp"
 #include "solo/job/reasons.hpp"

@@ -13,6 +13,11 @@ void AnySource::open(LoopCore& loop) {
   subscribe(loop);
 }
 
+Loop& host_for_source(LoopCore& loop) {
+  if (loop.is_shut_down()) throw StateError("a Stream was first read after its loop had gone");
+  return *loop.host();
+}
+
 Following::Following(JobCore& job, AnySource* source) : job_(job), source_(source) {
   if (source == nullptr) throw ArgumentError("each was given a Stream that was moved from");
   source->open(*job.loop);

@@ -6,6 +6,7 @@
 
 #include "job/extras.hpp"
 #include "job/support.hpp"
+#include "solo/job/detail/polled_wait.hpp"
 #include "solo/job/timeout.hpp"
 
 namespace solo::detail {
@@ -55,6 +56,13 @@ class TimeoutWait final : public Wait {
 
 }  // namespace
 
+void resume_in_place(Wait& wait) noexcept {
+  Fiber& waiting = wait.fiber();
+  wait.complete();
+  waiting.unlink_if_linked();
+  waiting.run();
+}
+
 Task<> drive_timeout(Duration limit, Task<> action, bool& is_in_time) {
   is_in_time = co_await TimeoutWait::Request{limit, &action};
 }
@@ -79,6 +87,7 @@ void TimedFiber::step(F advance) noexcept {
     advance();
   }
   if (state != State::suspended) loop->disarm(*this);
+  if (state == State::returned && branch_of_ != nullptr) branch_of_->has_finished_branch = true;
 }
 
 bool TimedFiber::start(Duration limit) noexcept {
@@ -87,21 +96,37 @@ bool TimedFiber::start(Duration limit) noexcept {
   return state == State::suspended;
 }
 
+void TimedFiber::start_as_branch(PolledWait& waiter) noexcept {
+  branch_of_ = &waiter;
+  step([this] { drive(); });
+}
+
+void TimedFiber::stop_branch() noexcept {
+  if (state == State::returned || state == State::stopped) return;
+  // A cancellation that is spreading must not run into the frames.
+  if (waiter_.must_stop()) return ask_to_stop();
+  run_out_of_time();
+  if (wait == nullptr || !wait->is_complete() || !wait->was_interrupted() || wait->has_result()) {
+    return;
+  }
+  Work::unlink_if_linked();
+  step([this] { go_on(); });
+}
+
 void TimedFiber::run() noexcept {
   // In a nested loop, the job may have accepted a cancellation and not yet passed it on.
   if (job_.stopping) job_.interrupt();
   step([this] { go_on(); });
   if (state == State::suspended) return;
-  // In the same step, so that no cancellation comes between a value and its delivery.
-  Fiber& waiting = waiter_.fiber();
-  waiter_.complete();
-  waiting.unlink_if_linked();
-  waiting.run();
+  branch_of_ != nullptr ? branch_of_->run() : resume_in_place(waiter_);
 }
 
 void TimedFiber::go_on() noexcept {
   const bool has_result = !wait->was_interrupted() || wait->has_result();
-  if (!std::exchange(is_wait_in_time_, false) || !has_result || is_cancelled()) return resume();
+  const bool is_outrun = branch_of_ != nullptr && branch_of_->has_finished_branch;
+  if (!std::exchange(is_wait_in_time_, false) || !has_result || is_outrun || is_cancelled()) {
+    return resume();
+  }
 
   // The result is delivered, and the action stops at its next wait.
   Wait& over = *std::exchange(wait, nullptr);
@@ -115,6 +140,10 @@ void TimedFiber::go_on() noexcept {
 
 void TimedFiber::expire() noexcept {
   if (!std::exchange(is_due_, true)) return loop->arm(*this, Duration::zero());
+  run_out_of_time();
+}
+
+void TimedFiber::run_out_of_time() noexcept {
   is_expired_ = true;
   if (sections_ == 0) ask_to_stop();
 }

@@ -7,7 +7,14 @@
 
 namespace solo::detail {
 
-/// The action of a `with_timeout`. It stops with the fiber that waits for it, or alone when its
+class PolledWait;
+
+/// Completes a wait and resumes its fiber within the call, so that no cancellation comes between a
+/// value and its delivery.
+void resume_in_place(Wait& wait) noexcept;
+
+/// The action of a `with_timeout`, or a branch of a `Waitable`, whose time is up when its result is
+/// no longer wanted. It stops with the fiber that waits for it, or alone when its
 /// time has run out. It destroys its frames with itself, so a count of it keeps them.
 class TimedFiber final : public Fiber, public Counted, Timer {
  public:
@@ -21,6 +28,10 @@ class TimedFiber final : public Fiber, public Counted, Timer {
 
   /// Runs it up to its first suspension. Returns whether there was one.
   bool start(Duration limit) noexcept;
+  /// The same with no timer, for the wait that it was made with, which is asked when it ends.
+  void start_as_branch(PolledWait& waiter) noexcept;
+  /// Tells a branch to stop, and stops it within the call if that loses nothing.
+  void stop_branch() noexcept;
   /// Tells it to stop, at its present wait or else its next.
   void ask_to_stop() noexcept;
   /// For the loop's destruction.
@@ -41,11 +52,14 @@ class TimedFiber final : public Fiber, public Counted, Timer {
  private:
   void run() noexcept override;
   void expire() noexcept override;
+  void run_out_of_time() noexcept;
   void go_on() noexcept;
   template <class F>
   void step(F advance) noexcept;
 
   Wait& waiter_;
+  /// The waiter again, if this is a branch.
+  PolledWait* branch_of_ = nullptr;
   JobCore& job_;
   std::uint32_t sections_ = 0;
   bool is_unattended_;

@@ -5,6 +5,7 @@
 
 #include "diagnostics/wording.hpp"
 #include "job/support.hpp"
+#include "solo/job/detail/polled_wait.hpp"
 #include "solo/job/reasons.hpp"
 #include "testing/trial.hpp"
 
@@ -70,9 +71,15 @@ void Trial::on_finish(JobCore& job) {
   if (root->job == &job) root->job = nullptr;
 }
 
+/// The fiber that a turn may resume, if any.
+static Fiber* fiber_of(Work* turn) noexcept {
+  auto* const wait = dynamic_cast<PolledWait*>(turn);
+  return wait != nullptr ? &wait->fiber() : dynamic_cast<Fiber*>(turn);
+}
+
 void Trial::offer_cancels() {
   std::erase_if(roots_, [](const Root& root) { return root.job == nullptr; });
-  auto* next = dynamic_cast<Fiber*>(next_turn());
+  Fiber* next = fiber_of(next_turn());
   const Root* const next_root = next != nullptr ? find_root(next->job()) : nullptr;
   const JobCore* const runs_next = next_root != nullptr ? next_root->job : nullptr;
 
@@ -87,7 +94,7 @@ void Trial::offer_cancels() {
     tell(
         [&] { return job->name() + " is cancelled " + moment_in(*job, is_next ? next : nullptr); });
     job->cancel(Cancelled(ManualCancelReason(), {}, job->where));
-    if (next != next_turn()) next = nullptr;
+    if (next != fiber_of(next_turn())) next = nullptr;
   }
 }
 

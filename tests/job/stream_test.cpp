@@ -34,16 +34,16 @@ class Streams : public JobTest {
 };
 
 /// A source as an adapter writes one, whose two ends may fail.
-struct Wire final : detail::Source<int> {
+struct Wire {
   Wire(Log& events, bool connects) : log(events), can_connect(connects) {}
-  void subscribe(detail::LoopCore& /*loop*/) override {
+  void subscribe(Loop& /*loop*/) const {
     if (!can_connect) throw Boom("no line");
   }
-  void unsubscribe() override {
+  void unsubscribe() const {
     log("unsubscribed");
     throw Boom("teardown");
   }
-  Task<std::optional<int>> next() override {
+  static Task<std::optional<int>> next() {
     co_await sleep(1ms);
     co_return 1;
   }
@@ -70,7 +70,7 @@ TEST_F(Streams, STR_1_STR_3_the_first_error_fails_the_child_which_is_unobserved)
   expect_after(1ms, "1, uncaught stream's");
   kept->each(count(9, 0ms), OnEvent([](Ctx, int) { return fail(1ms, "callback's"); }));
   expect_after(1ms, "~generator, uncaught callback's");
-  kept->each(Stream<int>(detail::make_ref<Wire>(log, false)), handle());
+  kept->each(make_stream<Wire>(log, false), handle());
   expect_after(1ms, "uncaught no line");
   watch(kept->each({.key = "a"}, count(9, 0ms), [](Ctx, int) { throw Cancelled("enough"); }));
   expect_run("~generator, a Cancelled(body: enough)");
@@ -79,8 +79,7 @@ TEST_F(Streams, STR_1_STR_3_the_first_error_fails_the_child_which_is_unobserved)
 TEST_F(Streams, STR_4_STR_5_acceptance_unsubscribes_at_once_and_a_joined_step_plays_out) {
   watch(start({.key = "parent"}, lends(20ms)));
   const OnEvent joins = [&](Ctx child, int) { return child.join(step(10ms, "handled")); };
-  const Job<> child =
-      kept->each({.key = "a"}, Stream<int>(detail::make_ref<Wire>(log, true)), joins);
+  const Job<> child = kept->each({.key = "a"}, make_stream<Wire>(log, true), joins);
   loop.advance(5ms);
   watch(child).cancel();
   expect_log("unsubscribed, uncaught teardown");
@@ -179,7 +178,7 @@ TEST_F(Streams, events_may_be_move_only) {
 }
 
 TEST_F(Streams, STR_3_a_failing_callback_unsubscribes) {
-  each(loop, Stream<int>(detail::make_ref<Wire>(log, true)), [](Ctx, int) { throw Boom(); });
+  each(loop, make_stream<Wire>(log, true), [](Ctx, int) { throw Boom(); });
   expect_run("unsubscribed, uncaught teardown, uncaught boom");
 }
 

@@ -10,6 +10,8 @@
 
 namespace solo {
 
+class Loop;
+
 namespace detail {
 
 class AnySource : public Counted {
@@ -28,7 +30,7 @@ class AnySource : public Counted {
   bool is_open_ = false;
 };
 
-/// What is behind a `Stream`. Adapters derive from it.
+/// What is behind a `Stream`.
 template <class T>
 class Source : public AnySource {
  public:
@@ -38,6 +40,49 @@ class Source : public AnySource {
 
 template <class T>
 class Generator;
+
+/// The loop for a source's `subscribe`. A state error if it is gone.
+Loop& host_for_source(LoopCore& loop);
+
+template <class S>
+using NextOf = decltype(std::declval<S&>().next());
+
+template <class X>
+inline constexpr bool is_optional = false;
+template <class T>
+inline constexpr bool is_optional<std::optional<T>> = true;
+
+/// The source behind `make_stream`.
+template <class S, class T = typename Awaited<NextOf<S>>::value_type>
+class OwnSource final : public Source<T> {
+ public:
+  using Event = T;
+
+  template <class... Args>
+  explicit OwnSource(std::in_place_t /*tag*/, Args&&... args)
+      : source_(std::forward<Args>(args)...) {}
+
+  void subscribe(LoopCore& loop) override {
+    if constexpr (requires(Loop& host) { source_.subscribe(host); }) {
+      source_.subscribe(host_for_source(loop));
+    }
+  }
+  void unsubscribe() override {
+    if constexpr (requires { source_.unsubscribe(); }) source_.unsubscribe();
+  }
+  Task<std::optional<T>> next() override {
+    if constexpr (is_task<NextOf<S>>) {
+      return source_.next();
+    } else {
+      return await_next(source_);
+    }
+  }
+
+ private:
+  static Task<std::optional<T>> await_next(S& source) { co_return co_await source.next(); }
+
+  S source_;
+};
 
 }  // namespace detail
 
@@ -67,6 +112,23 @@ class [[nodiscard]] Stream {
 
   detail::Ref<detail::Source<T>> core_;
 };
+
+/// A source of events of one's own. Awaiting its `next()` gives a `std::optional`, and empty is the
+/// end. It may also have `subscribe(Loop&)`, which is called before the first `next`, and
+/// `unsubscribe()`, which `each` calls as soon as it stops following. Both may throw. A source that
+/// is read by hand is destroyed without `unsubscribe`.
+template <class S>
+concept StreamSource = detail::is_optional<detail::Awaited<detail::NextOf<S>>>;
+
+/// A `Stream` that owns an `S` made from `args`, which is never moved. Unlike a `Stream` coroutine,
+/// it outlasts a reader that stops, and it can listen while nobody waits.
+template <StreamSource S, class... Args>
+  requires std::constructible_from<S, Args...>
+auto make_stream(Args&&... args) {
+  using Source = detail::OwnSource<S>;
+  return Stream<typename Source::Event>(
+      detail::make_ref<Source>(std::in_place, std::forward<Args>(args)...));
+}
 
 namespace detail {
 

@@ -208,6 +208,8 @@ class LoopCore final : public SharedCounted {
   Probe* probe = nullptr;
   Conductor* conductor = nullptr;
   std::uint32_t last_job_id = 0;
+  /// The state behind `Waker::pick`. It is the loop's, so that runs repeat.
+  std::uint64_t last_pick = 0;
   /// How many jobs are running inside the call that started them.
   std::uint32_t nested_starts = 0;
   /// The host has yet to show which thread will run the loop. Any thread may read it.

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+
+#include "solo/job/detail/polled_wait.hpp"
+#include "solo/job/waker.hpp"
+
+namespace solo {
+
+namespace detail {
+class ChannelCore;
+}
+
+/// Waits in their order of arrival. Its owner says how many can be served, and that many from the
+/// front are woken and admitted. One that leaves unserved passes its turn on.
+///
+/// It belongs to the thread of the loop that has waited in it. Waits that are in it when it is
+/// destroyed throw `SourceLost`, and are not asked `ready` again.
+class WaitQueue : detail::Pinned {
+  struct Entry : detail::ListLink<Entry> {
+    /// Null before it has joined a queue, and once that queue is gone.
+    WaitQueue* queue = nullptr;
+    detail::PolledWait* wait = nullptr;
+    bool is_admitted = false;
+  };
+
+ public:
+  /// A member of a wait, which keeps its position until it is destroyed. A copy has no position.
+  class Place {
+   public:
+    Place() = default;
+    Place(const Place& /*other*/) noexcept {}
+    Place& operator=(const Place&) = delete;
+    ~Place() {
+      if (entry_.wait != nullptr) leave(entry_);
+    }
+
+   private:
+    friend class WaitQueue;
+    Entry entry_;
+  };
+
+  explicit WaitQueue(std::size_t available = 0) noexcept : available_(available) {}
+  ~WaitQueue();
+
+  /// For `ready`: joins the queue if need be, and says whether the wait is among those that can be
+  /// served. If not, it is woken when it is.
+  bool admits(Place& place, Waker& waker) {
+    if (place.entry_.queue != this) join(place.entry_, waker);
+    return place.entry_.is_admitted;
+  }
+
+  /// How many waits can be served. A `take` that uses something up lowers it.
+  void set_available(std::size_t count) {
+    require_own_thread();
+    serve(count);
+  }
+  std::size_t available() const {
+    require_own_thread();
+    return available_;
+  }
+  /// How many of those are due to nobody in the queue, and so may be taken without waiting.
+  std::size_t spare() const { return available() - admitted_count_; }
+  /// Has every wait asked again. They keep their positions.
+  void wake_all();
+
+  /// Throws `WrongThread` on any other than the queue's thread, as its other members do.
+  void require_own_thread() const {
+    if (loop_ && !loop_->is_own_thread() && !loop_->is_shut_down()) loop_->require_own_thread();
+  }
+
+ private:
+  /// It checks the thread itself, and not in its destructors.
+  friend class detail::ChannelCore;
+
+  void serve(std::size_t count) noexcept;
+  void join(Entry& entry, Waker& waker);
+  static void leave(Entry& entry) noexcept;
+  void admit(Entry& entry) noexcept;
+  void admit_waiting() noexcept;
+
+  /// Nobody is in `waiting_` while fewer are admitted than can be served.
+  detail::List<Entry> admitted_;
+  detail::List<Entry> waiting_;
+  std::size_t admitted_count_ = 0;
+  std::size_t available_;
+  detail::Ref<detail::LoopCore> loop_;
+};
+
+}  // namespace solo
