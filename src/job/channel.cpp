@@ -1,133 +1,166 @@
+#include "solo/job/channel.hpp"
+
 #include <utility>
 
-#include "solo/job/detail/channel_core.hpp"
+#include "job/mailbox.hpp"
 
-namespace solo::detail {
+namespace solo {
+namespace detail {
+namespace {
 
-ChannelCore::ChannelCore(std::size_t capacity) : capacity_(capacity) {
+[[noreturn]] void throw_channel_closed() {
+  throw StateError("send was called on a channel that is closed");
+}
+
+}  // namespace
+
+ChannelCore::ChannelCore(std::size_t capacity) : mailbox_(make_ref<Mailbox>(capacity)) {
   if (capacity == 0) throw ArgumentError("a channel's bound must be at least 1");
 }
 
 ChannelCore::~ChannelCore() {
-  dismiss_feeders();
-  while (Envelope* message = admitted_.pop_front()) message->release();
-  // Nobody can read these any more, so their senders have nothing to wait for.
-  while (Envelope* message = outside_.pop_front()) {
-    message->is_admitted = true;
-    if (message->sender != nullptr) std::exchange(message->sender, nullptr)->complete();
-    message->release();
+  while (Feeder* feeder = feeders_.pop()) feeder->on_channel_gone();
+  List<Entrant> unread;
+  {
+    const auto lock = mailbox_->lock();
+    mailbox_->abandon(unread);
   }
+  while (Entrant* message = unread.pop_front()) static_cast<Envelope*>(message)->release();
+}
+
+void ChannelCore::require_open() const {
+  if (is_closed()) throw_channel_closed();
 }
 
 void ChannelCore::push(Envelope& message) {
   require_own_thread();
-  if (is_closed_) throw StateError("send was called on a channel that is closed");
-  message.retain();
-  if (is_full()) return outside_.push_back(message);
-  admit(message);
-  wake_readers();
+  const auto lock = mailbox_->lock();
+  if (mailbox_->is_closed()) throw_channel_closed();
+  mailbox_->push(message);
+  settle();
 }
 
-void ChannelCore::admit(Envelope& message) noexcept {
-  admitted_.push_back(message);
-  ++size_;
-  message.is_admitted = true;
-  if (message.sender != nullptr) std::exchange(message.sender, nullptr)->complete();
+bool ChannelCore::reserve() {
+  require_own_thread();
+  const auto lock = mailbox_->lock();
+  return mailbox_->reserve();
+}
+
+void ChannelCore::unreserve() noexcept {
+  const auto lock = mailbox_->lock();
+  mailbox_->unreserve();
+  settle();
+}
+
+bool ChannelCore::post(Ref<Envelope> message) noexcept {
+  const auto lock = mailbox_->lock();
+  const bool is_taken = mailbox_->post(message);
+  settle();
+  return is_taken;
+}
+
+bool ChannelCore::is_readable() {
+  require_own_thread();
+  if (home_) catch_up();
+  return readers_.spare() != 0;
 }
 
 Ref<Envelope> ChannelCore::pop() {
-  auto message = Ref<Envelope>::adopt(admitted_.pop_front());
-  if (!message) {
-    if (error_) std::rethrow_exception(error_);
-    return nullptr;
-  }
-  --size_;
-  if (Envelope* next = outside_.pop_front()) admit(*next);
-  wake_readers();
+  const auto lock = mailbox_->lock();
+  Ref<Envelope> message = mailbox_->pop();
+  settle();
   return message;
+}
+
+void ChannelCore::put_back(Ref<Envelope> message) noexcept {
+  const auto lock = mailbox_->lock();
+  mailbox_->put_back(std::move(message));
+  settle();
 }
 
 void ChannelCore::close(std::exception_ptr error) {
   require_own_thread();
-  if (std::exchange(is_closed_, true)) return;
-  error_ = std::move(error);
-  dismiss_feeders();
-  wake_readers();
+  const auto lock = mailbox_->lock();
+  mailbox_->close(std::move(error));
+  settle();
+}
+
+bool ChannelCore::is_closed() const {
+  require_own_thread();
+  const auto lock = mailbox_->lock();
+  return mailbox_->is_closed();
+}
+
+std::size_t ChannelCore::size() const {
+  require_own_thread();
+  const auto lock = mailbox_->lock();
+  return mailbox_->size();
+}
+
+void ChannelCore::settle() noexcept { readers_.serve(mailbox_->settle()); }
+
+void ChannelCore::catch_up() noexcept {
+  const auto lock = mailbox_->lock();
+  settle();
 }
 
 void ChannelCore::remove_sender() noexcept {
-  if (--senders_ != 0 || !feeders_.empty()) return;
-  is_closed_ = true;
-  wake_readers();
+  if (--senders_ != 0) return;
+  const auto lock = mailbox_->lock();
+  mailbox_->close(nullptr);
+  settle();
 }
 
-void ChannelCore::add_feeder(Feeder& feeder, LoopCore& home) noexcept {
-  if (is_closed_) return feeder.on_channel_closed();
-  if (!is_expecting_) loop = Ref<LoopCore>(home);
+// Readers keep the loop running only while there is a feeder, so they are asked again when the
+// first comes and when the last goes.
+Mailbox& ChannelCore::add_feeder(Feeder& feeder, LoopCore& home) noexcept {
+  home_ = Ref<LoopCore>(home);
+  mailbox_->share();
+  add_sender();
+  if (feeders_.empty()) readers_.wake_all();
   feeders_.push(feeder);
-  review_expecting();
+  return *mailbox_;
 }
 
 void ChannelCore::remove_feeder(Feeder& feeder) noexcept {
-  add_sender();
   feeder.unstack();
-  review_expecting();
+  if (feeders_.empty()) readers_.wake_all();
   remove_sender();
 }
 
-void ChannelCore::dismiss_feeders() noexcept {
-  while (Feeder* feeder = feeders_.pop()) feeder->on_channel_closed();
+bool ChannelCore::Arrival::ready(Waker& waker) {
+  require_usable(channel_, "this Receiving was moved from");
+  if (channel_->readers_.admits(place_, waker)) return true;
+  if (!channel_->home_) return false;
+  channel_->require_own_thread();
+  channel_->catch_up();
+  if (channel_->readers_.admits(place_, waker)) return true;
+  if (!channel_->feeders_.empty()) waker.keep_running();
+  return false;
 }
 
-void ChannelCore::review_expecting() noexcept {
-  const bool expects = !feeders_.empty() && !readers_.empty();
-  if (std::exchange(is_expecting_, expects) == expects) return;
-  expects ? loop->begin_expecting(Expecting::event) : loop->end_expecting(Expecting::event);
-}
+}  // namespace detail
 
-// One reader for a message, who wakes the next if more are left; all of them for the end.
-void ChannelCore::wake_readers() noexcept {
-  while (is_readable() && !readers_.empty()) {
-    readers_.pop_front()->complete();
-    if (!is_closed_) break;
-  }
-  review_expecting();
-}
-
-ChannelCore::ReadWait::ReadWait(const Arrival& arrival) noexcept : channel_(*arrival.channel) {}
-
-bool ChannelCore::ReadWait::start() noexcept {
-  channel_.readers_.push_back(*this);
-  channel_.review_expecting();
-  return true;
-}
-
-void ChannelCore::ReadWait::interrupt() noexcept {
-  unlink();
-  channel_.review_expecting();
-  complete();
-}
-
-bool SendWait::start() {
-  if (message_->is_admitted) return false;
-  if (message_->sender != nullptr || !message_->is_linked()) {
+bool Sending::ready(Waker& waker) {
+  detail::require_usable(message_, "this Sending was moved from");
+  if (message_->status == detail::Entrant::Status::admitted) return true;
+  const bool is_anothers = message_->sender != nullptr && message_->sender != &waker;
+  if (is_anothers || message_->status == detail::Entrant::Status::apart) {
     throw StateError("this send is being awaited already, or was withdrawn");
   }
-  message_->sender = this;
-  return true;
+  message_->sender = &detail::PolledWait::of(waker);
+  return false;
 }
 
-void SendWait::interrupt() noexcept {
-  forgo();
-  complete();
+StopResult Sending::stop(Waker& waker) noexcept {
+  if (!message_) return StopResult::stopped;
+  if (message_->status == detail::Entrant::Status::admitted) return StopResult::too_late;
+  const bool is_anothers = message_->sender != nullptr && message_->sender != &waker;
+  if (!is_anothers && message_->status == detail::Entrant::Status::outside) {
+    const auto lock = message_->mailbox->lock();
+    message_->mailbox->withdraw(*message_);
+  }
+  return StopResult::stopped;
 }
 
-void SendWait::forgo() noexcept {
-  if (message_->is_admitted || !message_->is_linked()) return;
-  if (message_->sender != nullptr && message_->sender != this) return;
-  message_->sender = nullptr;
-  message_->unlink();
-  message_->release();
-}
-
-}  // namespace solo::detail
+}  // namespace solo

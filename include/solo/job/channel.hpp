@@ -4,10 +4,11 @@
 #include <cstddef>
 #include <exception>
 #include <limits>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
-#include "solo/job/detail/channel_core.hpp"
+#include "solo/job/receiving.hpp"
 #include "solo/job/stream.hpp"
 
 namespace solo {
@@ -15,22 +16,27 @@ namespace solo {
 template <class T>
 class Sender;
 
-/// What `Channel::send` gives. Awaiting it waits until the message is within the channel's bound,
-/// and withdraws the message if the sender is cancelled first. It may be dropped.
+/// What `Channel::send` gives: a `Waitable` that ends when the message is within the channel's
+/// bound, or the channel is closed. If the sender is cancelled first, the message is withdrawn. It
+/// may be dropped, and the message is then sent whatever the bound.
 class Sending {
  public:
-  using wait_type = detail::SendWait;
+  static const char* what() noexcept { return "room in a channel"; }
+  bool ready(Waker& waker);
+  StopResult stop(Waker& waker) noexcept;
+  static void take() noexcept {}
 
  private:
   friend struct detail::Access;
-  explicit Sending(detail::Ref<detail::Envelope> core) noexcept : core_(std::move(core)) {}
+  explicit Sending(detail::Ref<detail::Envelope> message) noexcept : message_(std::move(message)) {}
 
-  detail::Ref<detail::Envelope> core_;
+  detail::HandleRef<detail::Envelope> message_;
 };
 
 /// A queue of messages. It gives up a message only when it delivers it, so a cancelled reader loses
-/// none, and each goes to one reader. Copies refer to the same channel, and it closes when the last
-/// is gone. It belongs to one loop's thread.
+/// none, and each goes to one reader. Readers and senders that wait are served in order. Copies
+/// refer to the same channel, and it closes when the last is gone. It belongs to one loop's thread.
+/// Using one that was moved from is a state error.
 template <class T>
 class Channel {
  public:
@@ -39,54 +45,72 @@ class Channel {
   explicit Channel(std::size_t capacity) : core_(detail::make_ref<detail::ChannelCore>(capacity)) {
     core_->add_sender();
   }
-  Channel(const Channel& other) noexcept : core_(other.core_) { core_->add_sender(); }
+  Channel(const Channel& other) noexcept : core_(other.core_) {
+    if (core_) core_->add_sender();
+  }
+  Channel(Channel&& other) noexcept = default;
   Channel& operator=(Channel other) noexcept {
     std::swap(core_, other.core_);
     return *this;
   }
-  ~Channel() { core_->remove_sender(); }
+  ~Channel() {
+    if (core_) core_->remove_sender();
+  }
 
   /// Queues the message within the call. A state error if the channel is closed.
   template <std::convertible_to<T> U = T>
-  detail::Checked<Sending, U> send(U&& message) const {
+  auto send(U&& message) const {
+    core().require_open();
     auto letter = detail::make_ref<detail::Letter<T>>(std::in_place, std::forward<U>(message));
-    core_->push(*letter);
-    return detail::Access::make<Sending>(std::move(letter));
+    core().push(*letter);
+    return detail::Checked<Sending, U>(detail::Access::make<Sending>(std::move(letter)));
   }
-  /// Sends the message unless the channel is full or closed, and returns whether it did.
+  /// Sends the message unless the channel is full or closed, and returns whether it did. If not,
+  /// the argument is left alone.
   template <std::convertible_to<T> U = T>
   [[nodiscard]] bool try_send(U&& message) const {
-    if (is_closed() || core_->is_full()) return false;
-    send(std::forward<U>(message));
-    return true;
+    return core().reserve() && detail::post_reserved<T>(core(), std::forward<U>(message));
   }
 
-  /// Ends the stream after the messages already sent. Closing again does nothing.
-  void close() const { core_->close(nullptr); }
+  /// Awaiting it gives the next message in a `std::optional`. After the last, it gives an empty one
+  /// or throws the error of `fail`.
+  Receiving<T> receive() const { return detail::Access::make<Receiving<T>>(&core()); }
+  /// The same without waiting: it is also empty if there is no message but those due to readers
+  /// that wait.
+  [[nodiscard]] std::optional<T> try_receive() const {
+    if (!core().is_readable()) return std::nullopt;
+    return detail::take_message<T>(core());
+  }
+  /// The messages, those sent before now included.
+  Stream<T> stream() const { return make_stream<Reader>(receive()); }
+
+  /// Ends the stream after the messages already sent, and releases the senders that wait for room.
+  /// Closing again does nothing.
+  void close() const { core().close(nullptr); }
   /// The same, but the stream ends by throwing `error`.
   template <class E>
   void fail(E error) const {
-    core_->close(detail::failure_of(std::move(error)).error());
+    core().close(detail::failure_of(std::move(error)).error());
   }
 
-  bool is_closed() const {
-    core_->require_own_thread();
-    return core_->is_closed();
-  }
-  /// The messages within the bound that nobody has read.
-  std::size_t size() const {
-    core_->require_own_thread();
-    return core_->size();
-  }
+  bool is_closed() const { return core().is_closed(); }
+  /// The messages that nobody has read, those past the bound and from other threads included.
+  std::size_t size() const { return core().size(); }
 
   /// A handle through which other threads send. `loop` is the one that reads.
-  Sender<T> remote(Loop& loop) const { return detail::Access::make<Sender<T>>(loop, *core_); }
-
-  /// The messages, those sent before now included.
-  Stream<T> stream() const { return Stream<T>(detail::make_ref<detail::ChannelSource<T>>(core_)); }
+  Sender<T> remote(Loop& loop) const { return detail::Access::make<Sender<T>>(loop, core()); }
 
  private:
-  friend struct detail::Access;
+  struct Reader {
+    explicit Reader(Receiving<T> wait) noexcept : receiving(std::move(wait)) {}
+    Receiving<T> next() const noexcept { return receiving; }
+    Receiving<T> receiving;
+  };
+
+  detail::ChannelCore& core() const {
+    if (!core_) detail::throw_state_error("this Channel was moved from");
+    return *core_;
+  }
 
   detail::Ref<detail::ChannelCore> core_;
 };

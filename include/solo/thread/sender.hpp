@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <utility>
 
 #include "solo/job/channel.hpp"
 #include "solo/job/detail/body.hpp"
@@ -17,11 +18,11 @@ class SenderCore : public Anchor {
 
   static Ref<SenderCore> make(LoopCore& loop, ChannelCore& channel);
 
-  /// Takes a place within the bound. Returns false if there is none, or the channel is closed.
+  /// Takes room for one `post`. Returns false if there is none, or the channel is closed.
   virtual bool reserve(IfFull if_full) = 0;
   virtual void unreserve() noexcept = 0;
-  /// Returns false if the channel has been closed since the place was taken.
-  virtual bool post(Ref<Envelope> message) = 0;
+  /// Returns false if nobody can read the message any more.
+  virtual bool post(Ref<Envelope> message) noexcept = 0;
   virtual void close(std::exception_ptr error) = 0;
   virtual bool is_closed() const noexcept = 0;
 
@@ -29,22 +30,55 @@ class SenderCore : public Anchor {
   using Anchor::Anchor;
 };
 
-/// It holds its place until it has been read.
-template <class T>
-struct RemoteLetter final : Letter<T> {
-  template <class U>
-  RemoteLetter(SenderCore& from, U&& message)
-      : Letter<T>(std::in_place, std::forward<U>(message)), origin(from) {}
-  ~RemoteLetter() override { origin->unreserve(); }
+/// A job's wait for room in a channel of any loop.
+class RoomWait final : Claim {
+ public:
+  explicit RoomWait(SenderCore& sender) noexcept : sender_(sender) {}
+  RoomWait(RoomWait&& other) noexcept : sender_(std::move(other.sender_)) {}
+  ~RoomWait();
 
-  Ref<SenderCore> origin;
+  /// Whether it has room, or never will.
+  bool ready(Waker& waker);
+  /// The sender, for which that room is now reserved, or null.
+  SenderCore* take() noexcept;
+
+ private:
+  void notify() noexcept override { waker_.wake(); }
+
+  Ref<SenderCore> sender_;
+  RemoteWaker waker_;
+  bool has_claimed_ = false;
+  bool has_room_ = false;
 };
 
 }  // namespace detail
 
-/// Feeds a `Channel` from any thread. Its copies share the channel's bound, and may outlive channel
-/// and loop. It counts as one of the channel's handles, and while it exists a waiting reader keeps
-/// the loop running. `Channel::remote` makes one.
+/// What `Sender::async_send` gives: a `Waitable` that owns the message, and sends it in the step in
+/// which the body resumes. So one that is cancelled, or is never awaited, sends nothing.
+template <class T>
+class [[nodiscard]] RemoteSending {
+ public:
+  static const char* what() noexcept { return "room in a channel"; }
+  bool ready(Waker& waker) { return room_.ready(waker); }
+  bool take() {
+    detail::SenderCore* const sender = room_.take();
+    return sender != nullptr && detail::post_reserved<T>(*sender, std::move(message_));
+  }
+
+ private:
+  friend struct detail::Access;
+  template <class U>
+  RemoteSending(detail::SenderCore& sender, U&& message)
+      : message_(std::forward<U>(message)), room_(sender) {}
+
+  T message_;
+  detail::RoomWait room_;
+};
+
+/// Feeds a `Channel` from any thread. All of a channel's senders share its bound, and a message
+/// that one has accepted is in the channel. A sender may outlive channel and loop. It counts as one
+/// of the channel's handles, and while it exists a waiting reader keeps the loop running.
+/// `Channel::remote` makes one.
 template <class T>
 class Sender {
   using IfFull = detail::SenderCore::IfFull;
@@ -53,16 +87,23 @@ class Sender {
   /// An empty handle. Using it is a state error.
   Sender() = default;
 
-  /// Blocks while the channel is full, which on the loop's own thread is a `Deadlock`. Returns
-  /// false if the channel is closed or nobody can read it any more.
+  /// Blocks while the channel is full, which on the loop's own thread is a `Deadlock`. In offloaded
+  /// work it throws `Cancelled` once the job has stopped. Returns false if the channel is closed or
+  /// nobody can read it any more. A job uses `async_send`.
   template <std::convertible_to<T> U = T>
   bool send(U&& message) const {
     return send(std::forward<U>(message), IfFull::block);
   }
-  /// Never blocks: it also returns false if the channel is full.
+  /// Never blocks: it also returns false if the channel is full, and leaves the argument alone.
   template <std::convertible_to<T> U = T>
   [[nodiscard]] bool try_send(U&& message) const {
     return send(std::forward<U>(message), IfFull::refuse);
+  }
+  /// For a job on any loop: awaiting it waits for room, sends, and gives what `send` returns.
+  template <std::convertible_to<T> U = T>
+  [[nodiscard]] auto async_send(U&& message) const {
+    return detail::Checked<RemoteSending<T>, U>(
+        detail::Access::make<RemoteSending<T>>(core(), std::forward<U>(message)));
   }
 
   /// As the channel's own, after the messages already sent.
@@ -85,15 +126,7 @@ class Sender {
 
   template <class U>
   bool send(U&& message, IfFull if_full) const {
-    if (!core().reserve(if_full)) return false;
-    detail::Ref<detail::Envelope> letter;
-    try {
-      letter = detail::make_ref<detail::RemoteLetter<T>>(*core_, std::forward<U>(message));
-    } catch (...) {
-      core_->unreserve();
-      throw;
-    }
-    return core_->post(std::move(letter));
+    return core().reserve(if_full) && detail::post_reserved<T>(*core_, std::forward<U>(message));
   }
 
   detail::Ref<detail::SenderCore> core_;

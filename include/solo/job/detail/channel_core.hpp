@@ -1,145 +1,160 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <optional>
 #include <utility>
 
+#include "solo/job/detail/handle_ref.hpp"
 #include "solo/job/stream.hpp"
+#include "solo/job/wait_queue.hpp"
 
 namespace solo::detail {
 
-class SendWait;
+class Mailbox;
 
-/// One message. Past the channel's bound it waits outside, where its sender can take it back.
-struct Envelope : Counted, ListLink<Envelope> {
-  SendWait* sender = nullptr;
-  bool is_admitted = false;
+/// A message, or a claim to room for one. Past a channel's bound both wait outside, in one line.
+struct Entrant : ListLink<Entrant> {
+  enum class Status : std::uint8_t { apart, outside, admitted };
+
+  explicit Entrant(bool is_message) noexcept : is_envelope(is_message) {}
+
+  const bool is_envelope;
+  Status status = Status::apart;
+};
+
+/// One message. Once it is in a channel, only the loop's thread touches it.
+struct Envelope : Counted, Entrant {
+  Envelope() noexcept : Entrant(true) {}
+
+  /// While it is outside: where, and the wait of its sender if there is one.
+  Mailbox* mailbox = nullptr;
+  PolledWait* sender = nullptr;
 };
 
 template <class T>
-struct Letter : Envelope {
+struct Letter final : Envelope {
   template <class U>
   Letter(std::in_place_t /*tag*/, U&& message) : value(std::forward<U>(message)) {}
   T value;
 };
 
+/// The wait of a `Sender` for room. Its message stays with it until then.
+class Claim : public Entrant {
+ public:
+  Claim() noexcept : Entrant(false) {}
+  /// Its wait may be over. On any thread, with the mailbox locked.
+  virtual void notify() noexcept = 0;
+
+ protected:
+  ~Claim() = default;
+};
+
+/// Sends a message for which `door` has reserved room, which goes back if making it throws.
+template <class T, class Door, class U>
+bool post_reserved(Door& door, U&& message) {
+  Ref<Envelope> letter;
+  try {
+    letter = make_ref<Letter<T>>(std::in_place, std::forward<U>(message));
+  } catch (...) {
+    door.unreserve();
+    throw;
+  }
+  return door.post(std::move(letter));
+}
+
 /// A sender on another thread. It keeps the channel open, but not alive.
 class Feeder : public StackLink<Feeder> {
  public:
-  /// The channel is closed or gone, and has let go of this.
-  virtual void on_channel_closed() noexcept = 0;
+  virtual void on_channel_gone() noexcept = 0;
 
  protected:
   ~Feeder() = default;
 };
 
-/// A channel without the type of its messages.
+/// The loop's side of a channel, without the type of its messages: its readers and its handles.
 class ChannelCore final : public Counted {
  public:
-  struct Arrival;
+  class Arrival;
 
   explicit ChannelCore(std::size_t capacity);
   ~ChannelCore() override;
 
   /// Throws if the channel is closed.
+  void require_open() const;
+  /// The same. Past the bound, the message waits outside.
   void push(Envelope& message);
+  /// Takes room for one `post`. Returns false if there is none, or the channel is closed.
+  bool reserve();
+  void unreserve() noexcept;
+  bool post(Ref<Envelope> message) noexcept;
+
+  /// Whether a message or the end is there, and not due to a reader that waits.
+  bool is_readable();
   /// The oldest message, or null. At the end it throws the channel's error, if there is one.
   Ref<Envelope> pop();
+  /// Makes a message that could not be delivered the oldest again.
+  void put_back(Ref<Envelope> message) noexcept;
+
   void close(std::exception_ptr error);
+  bool is_closed() const;
+  std::size_t size() const;
+
   /// Counts the handles that can send. When the last has gone, the channel is closed.
   void add_sender() noexcept { ++senders_; }
   void remove_sender() noexcept;
-  void add_feeder(Feeder& feeder, LoopCore& home) noexcept;
+  /// Gives the mailbox, which other threads may use from now on.
+  Mailbox& add_feeder(Feeder& feeder, LoopCore& home) noexcept;
   void remove_feeder(Feeder& feeder) noexcept;
+  /// Acts on what other threads have done to the mailbox.
+  void catch_up() noexcept;
 
-  /// Throws if a reader is known and this is not its thread.
+  /// Throws if its loop is known and this is not that loop's thread.
   void require_own_thread() const {
-    if (loop) loop->require_own_thread();
+    if (home_) home_->require_own_thread();
+    readers_.require_own_thread();
   }
-  bool is_closed() const noexcept { return is_closed_; }
-  bool is_full() const noexcept { return size_ >= capacity_; }
-  bool is_readable() const noexcept { return !admitted_.empty() || is_closed_; }
-  std::size_t size() const noexcept { return size_; }
-  std::size_t capacity() const noexcept { return capacity_; }
-
-  class ReadWait final : public Wait, public ListLink<ReadWait> {
-   public:
-    explicit ReadWait(const Arrival& arrival) noexcept;
-
-    bool start() noexcept;
-    static void result() noexcept {}
-
-    const char* what() const noexcept override { return "a channel's next message"; }
-    void interrupt() noexcept override;
-    void forgo() noexcept override { channel_.wake_readers(); }
-
-   private:
-    ChannelCore& channel_;
-  };
-  /// Awaits a message or the end, and takes nothing.
-  struct Arrival {
-    using wait_type = ReadWait;
-    ChannelCore* channel;
-  };
-
-  /// The loop of its readers, once there has been one.
-  Ref<LoopCore> loop;
 
  private:
-  void admit(Envelope& message) noexcept;
-  void wake_readers() noexcept;
-  void dismiss_feeders() noexcept;
-  /// The loop keeps running while a reader waits for what a feeder may send.
-  void review_expecting() noexcept;
+  /// With the mailbox locked: wakes the senders and readers that can go on.
+  void settle() noexcept;
 
-  List<Envelope> admitted_;
-  List<Envelope> outside_;
-  List<ReadWait> readers_;
+  Ref<Mailbox> mailbox_;
+  WaitQueue readers_;
   Stack<Feeder> feeders_;
-  std::size_t size_ = 0;
-  std::size_t capacity_;
   std::size_t senders_ = 0;
-  std::exception_ptr error_;
-  bool is_closed_ = false;
-  bool is_expecting_ = false;
+  /// The loop that its feeders wake, once there has been one.
+  Ref<LoopCore> home_;
 };
 
+/// Awaits a message or the end, and takes nothing.
+class ChannelCore::Arrival {
+ public:
+  explicit Arrival(ChannelCore* channel) noexcept : channel_(Ref<ChannelCore>(channel)) {}
+
+  static const char* what() noexcept { return "a channel's next message"; }
+  bool ready(Waker& waker);
+  static void take() noexcept {}
+
+  ChannelCore& channel() const noexcept { return *channel_; }
+
+ private:
+  HandleRef<ChannelCore> channel_;
+  WaitQueue::Place place_;
+};
+
+/// The oldest message, which is moved once and stays in the channel if that throws.
 template <class T>
-class ChannelSource final : public Source<T> {
- public:
-  explicit ChannelSource(Ref<ChannelCore> channel) noexcept : channel_(std::move(channel)) {}
-
-  void subscribe(LoopCore& loop) override {
-    channel_->require_own_thread();
-    channel_->loop = Ref<LoopCore>(loop);
+std::optional<T> take_message(ChannelCore& channel) {
+  Ref<Envelope> message = channel.pop();
+  if (!message) return std::nullopt;
+  try {
+    return std::optional<T>(std::in_place, std::move(static_cast<Letter<T>&>(*message).value));
+  } catch (...) {
+    channel.put_back(std::move(message));
+    throw;
   }
-  Task<std::optional<T>> next() override {
-    while (!channel_->is_readable()) co_await ChannelCore::Arrival{channel_.get()};
-    const Ref<Envelope> message = channel_->pop();
-    if (!message) co_return std::nullopt;
-    co_return std::optional<T>(std::in_place, std::move(static_cast<Letter<T>&>(*message).value));
-  }
-
- private:
-  Ref<ChannelCore> channel_;
-};
-
-/// Waits until a message is within the bound. If the sender is cancelled first, it is withdrawn.
-class SendWait final : public Wait {
- public:
-  template <class Sending>
-  explicit SendWait(const Sending& sending) noexcept : message_(Access::core(sending)) {}
-
-  bool start();
-  static void result() noexcept {}
-
-  const char* what() const noexcept override { return "room in a channel"; }
-  void interrupt() noexcept override;
-  void forgo() noexcept override;
-
- private:
-  Ref<Envelope> message_;
-};
+}
 
 }  // namespace solo::detail

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/job/channel.hpp"
 #include "solo/job/detail/body.hpp"
 #include "solo/job/stream.hpp"
 #include "solo/job/waits.hpp"
@@ -15,6 +16,11 @@ template <class X>
 inline constexpr bool is_stream = false;
 template <class T>
 inline constexpr bool is_stream<Stream<T>> = true;
+
+template <class X>
+inline constexpr bool is_channel = false;
+template <class T>
+inline constexpr bool is_channel<Channel<T>> = true;
 
 /// Lets `each` follow an `X`: a specialisation has a static `stream(X&)`.
 template <class X>
@@ -52,10 +58,42 @@ class Following : Pinned {
   Remover on_cancel_;
 };
 
+/// How a running `each` job reads its `X`, which it takes over if that is a stream.
+template <class X>
+class EachReader {
+  using Events = decltype(detail::to_stream(std::declval<X&>()));
+
+ public:
+  using Event = typename Events::event_type;
+
+  EachReader(JobCore& job, X& source)
+      : stream_(detail::to_stream(source)), following_(job, Access::core(stream_).get()) {
+    if constexpr (is_stream<X>) Access::core(source) = nullptr;
+  }
+  auto next() const { return Access::core(stream_)->next(); }
+
+ private:
+  Events stream_;
+  Following following_;
+};
+
+/// A channel is read with no task in between, whose moves could throw and lose a message.
+template <class T>
+class EachReader<Receiving<T>> {
+ public:
+  using Event = T;
+
+  EachReader(JobCore& /*job*/, Receiving<T>& source) noexcept : receiving_(std::move(source)) {}
+  const Receiving<T>& next() const noexcept { return receiving_; }
+
+ private:
+  Receiving<T> receiving_;
+};
+
 /// The body of an `each` job.
 template <class Context, class X, class F>
 class EachBody {
-  using Event = typename decltype(detail::to_stream(std::declval<X&>()))::event_type;
+  using Event = typename EachReader<X>::Event;
   using Argument = std::conditional_t<std::invocable<F&, Context, Event&&>, Event&&, Event&>;
 
   /// A stream that is always ready still lets other work run.
@@ -69,12 +107,9 @@ class EachBody {
 
   Task<> operator()(Context ctx) {
     if constexpr (check_body<F, Context, Argument>()) {
-      auto stream = detail::to_stream(source_);
-      if constexpr (is_stream<X>) Access::core(source_) = nullptr;
-      Source<Event>* const source = Access::core(stream).get();
-      const Following following(*Access::core(ctx), source);
+      const EachReader<X> reader(*Access::core(ctx), source_);
       for (int count = 1;; ++count) {
-        std::optional<Event> event = co_await source->next();
+        std::optional<Event> event = co_await reader.next();
         if (!event) break;
         Task<> handling = call_as_task(on_event_, ctx, static_cast<Argument>(*event));
         if (handling) co_await handling;
@@ -97,6 +132,9 @@ auto make_each_body(X&& source, F&& on_event) {
   if constexpr (std::invocable<Plain<X>&>) {
     return EachBody<Context, Plain<X>, std::decay_t<F>>(std::forward<X>(source),
                                                         std::forward<F>(on_event));
+  } else if constexpr (is_channel<Plain<X>>) {
+    return EachBody<Context, decltype(source.receive()), std::decay_t<F>>(
+        source.receive(), std::forward<F>(on_event));
   } else {
     auto stream = detail::to_stream(source);
     return EachBody<Context, decltype(stream), std::decay_t<F>>(std::move(stream),

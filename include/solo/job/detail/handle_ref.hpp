@@ -50,7 +50,9 @@ using HandleRef = Ref<T>;
 
 /// The object behind a handle or a future. A state error if there is none.
 template <class T>
-SOLO_INLINE T& require_usable(const HandleRef<T>& object) {
+SOLO_INLINE T& require_usable(
+    const HandleRef<T>& object,
+    const char* if_empty = "this handle is empty: it has no job, or was moved from") {
 #if SOLO_SPOT_BYTE_COPIES
   // Going on would hide that the call in the other arm has been made too.
   if (object.is_byte_copy()) {
@@ -59,7 +61,7 @@ SOLO_INLINE T& require_usable(const HandleRef<T>& object) {
         "copies the bytes of the result, so bind it to a variable first");
   }
 #endif
-  if (!object) throw_state_error("this handle is empty: it has no job, or was moved from");
+  if (!object) throw_state_error(if_empty);
   return *object;
 }
 
