@@ -35,6 +35,11 @@ foreach(sample dangling_capture incomplete_key skipped_rollback stale_snapshot)
   add_lint_test(${sample} ${check} ${CMAKE_CURRENT_SOURCE_DIR}/${sample}.cpp)
 endforeach()
 
+foreach(sample everyday_mistakes gcc_faults)
+  target_sources(lint_samples PRIVATE ${sample}.cpp)
+  add_lint_test(${sample} solo-* ${CMAKE_CURRENT_SOURCE_DIR}/${sample}.cpp)
+endforeach()
+
 # An example whose dependencies are missing is not compiled, and is skipped.
 if(SOLO_BUILD_EXAMPLES)
   file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/CMakeLists.txt)

@@ -151,6 +151,14 @@ void in_scope_while_the_loop_runs(solo::EventLoop& loop) {
   loop.run();
 }
 
+void finish(solo::EventLoop& loop) { loop.run(); }
+
+void in_scope_while_a_helper_runs_it(solo::EventLoop& loop) {
+  int n = 0;
+  loop.post([&] { ++n; });
+  finish(loop);
+}
+
 struct Unrelated {
   template <class F>
   void enqueue(F) {}

@@ -4,6 +4,8 @@
 #include <clang-tidy/ClangTidyModuleRegistry.h>
 
 #include "dangling_capture.hpp"
+#include "dangling_task.hpp"
+#include "gcc_faults.hpp"
 #include "incomplete_key.hpp"
 #include "skipped_rollback.hpp"
 #include "stale_snapshot.hpp"
@@ -15,6 +17,9 @@ class Module final : public tidy::ClangTidyModule {
  public:
   void addCheckFactories(tidy::ClangTidyCheckFactories& checks) override {
     checks.registerCheck<DanglingCapture>("solo-dangling-capture");
+    checks.registerCheck<DanglingTask>("solo-dangling-task");
+    checks.registerCheck<DoubleDestruction>("solo-gcc12-double-destruction");
+    checks.registerCheck<EagerOperand>("solo-gcc-eager-operand");
     checks.registerCheck<IncompleteKey>("solo-incomplete-key");
     checks.registerCheck<SkippedRollback>("solo-skipped-rollback");
     checks.registerCheck<StaleSnapshot>("solo-stale-snapshot");

@@ -42,14 +42,19 @@ inline bool is_named(const NamedDecl* decl, Names names) {
          llvm::is_contained(names, decl->getName());
 }
 
-/// Whether `decl` is one of `names` in namespace solo, at any depth.
-inline bool is_solo(const NamedDecl* decl, Names names) {
-  if (!is_named(decl, names)) return false;
+inline const NamespaceDecl* outermost_namespace(const Decl* decl) {
   const NamespaceDecl* outermost = nullptr;
   for (const auto* scope = decl->getDeclContext(); scope != nullptr; scope = scope->getParent()) {
     if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
   }
-  return is_named(outermost, {"solo"});
+  return outermost;
+}
+
+inline bool is_in_solo(const Decl* decl) { return is_named(outermost_namespace(decl), {"solo"}); }
+
+/// Whether `decl` is one of `names` in namespace solo, at any depth.
+inline bool is_solo(const NamedDecl* decl, Names names) {
+  return is_named(decl, names) && is_in_solo(decl);
 }
 
 /// Whether `type`, without its reference, is one of solo's classes `names` or derives from one.

@@ -1,10 +1,10 @@
-// What a lambda borrows, and whether that lives as long as the callable does.
+// Whether what a callable borrows lives as long as the callable does.
 #pragma once
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/Basic/SourceManager.h>
 
-#include "syntax.hpp"
+#include "borrows.hpp"
 
 namespace solo::lint {
 
@@ -15,29 +15,6 @@ enum class Kept {
   past_return,     ///< an unstarted job, returned to a caller that may run it at once
   indefinitely,    ///< a job of its own
 };
-
-/// The variable of which `expr` names all or a field.
-inline const VarDecl* object_named_by(const Expr* expr) {
-  expr = expr->IgnoreParenImpCasts();
-  const auto* member = dyn_cast<MemberExpr>(expr);
-  if (member == nullptr) return variable_named_by(expr);
-  const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
-  const bool is_inside =
-      field != nullptr && !member->isArrow() && !field->getType()->isReferenceType();
-  return is_inside ? object_named_by(member->getBase()) : nullptr;
-}
-
-/// The local variable or parameter behind `variable`, which may be a reference.
-inline const VarDecl* storage_of(const VarDecl* variable) {
-  if (variable == nullptr || !variable->hasLocalStorage()) return nullptr;
-  if (isa<ParmVarDecl>(variable) || !variable->getType()->isReferenceType()) return variable;
-  const Expr* target = variable->getInit();
-  if (target == nullptr) return nullptr;
-  if (const auto* full = dyn_cast<FullExpr>(target)) target = full->getSubExpr();
-  if (isa<MaterializeTemporaryExpr>(target)) return variable;
-  const VarDecl* object = object_named_by(target);
-  return object == variable ? nullptr : storage_of(object);
-}
 
 /// Whether callers are likely to pass a temporary for a reference of this type. What cannot be
 /// copied, or has virtual functions, is taken to be a long-lived service.
@@ -66,10 +43,15 @@ inline bool holds_copy(const CXXRecordDecl& closure, const VarDecl& variable) {
   });
 }
 
-inline bool runs_a_loop(const Stmt& node) {
+/// Whether `node` is a call that runs a loop, itself or through a few helpers.
+inline bool runs_a_loop(const Stmt& node, int helpers = 2) {
   const auto* call = dyn_cast<CallExpr>(&node);
-  return call != nullptr && as_context_call(call, {"run"}) == nullptr &&
-         is_named(call->getDirectCallee(), {"run", "run_for", "advance", "poll", "exec"});
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (callee == nullptr || as_context_call(call, {"run"}) != nullptr) return false;
+  if (is_named(callee, {"run", "run_for", "run_until", "advance", "poll", "exec"})) return true;
+  return helpers > 0 && !is_in_solo(callee) && first_in(callee->getBody(), [&](const Stmt& inner) {
+                                                 return runs_a_loop(inner, helpers - 1);
+                                               }) != nullptr;
 }
 
 inline bool declares(const Stmt* node, const VarDecl& variable) {
@@ -77,43 +59,48 @@ inline bool declares(const Stmt* node, const VarDecl& variable) {
   return statement != nullptr && llvm::is_contained(statement->decls(), &variable);
 }
 
+/// The block or statement at whose end `variable` dies, or null.
+inline const Stmt* scope_of(const VarDecl& variable) {
+  const auto* owner = dyn_cast<FunctionDecl>(variable.getDeclContext());
+  if (owner == nullptr) return nullptr;
+  if (isa<ParmVarDecl>(variable)) return owner->getBody();
+  return first_in(owner->getBody(), [&](const Stmt& node) {
+    return llvm::any_of(written_parts(node),
+                        [&](const Stmt* part) { return declares(part, variable); });
+  });
+}
+
 /// Whether a loop is run after `call` while `variable` is in scope, as in `main` or a test.
 inline bool outlasts_a_loop(const VarDecl& variable, const CallExpr& call) {
-  const auto* owner = dyn_cast<FunctionDecl>(variable.getDeclContext());
-  if (owner == nullptr) return false;
-  const Stmt* scope = owner->getBody();
-  if (!isa<ParmVarDecl>(variable)) {
-    scope = first_in(scope, [&](const Stmt& node) {
-      return llvm::any_of(written_parts(node),
-                          [&](const Stmt* part) { return declares(part, variable); });
-    });
-  }
   const SourceManager& sources = variable.getASTContext().getSourceManager();
-  return first_in(scope, [&](const Stmt& node) {
+  return first_in(scope_of(variable), [&](const Stmt& node) {
            return runs_a_loop(node) &&
                   sources.isBeforeInTranslationUnit(call.getBeginLoc(), node.getEndLoc());
          }) != nullptr;
 }
 
-/// The local variable or parameter that `capture` refers or points to, or null.
-inline const VarDecl* borrowed_by(const LambdaCapture& capture) {
-  if (!capture.capturesVariable()) return nullptr;
-  const VarDecl* variable = variable_of(capture.getCapturedVar());
-  if (capture.getCaptureKind() == LCK_ByRef) return storage_of(variable);
-  if (variable == nullptr || !variable->isInitCapture()) return nullptr;
-  const auto* address = dyn_cast_or_null<UnaryOperator>(unwrap(variable->getInit()));
-  const bool is_address = address != nullptr && address->getOpcode() == UO_AddrOf;
-  return is_address ? storage_of(object_named_by(address->getSubExpr())) : nullptr;
+/// Whether the borrow is of something that a caller has passed by reference or as a view.
+inline bool is_the_callers(const Borrow& borrow) {
+  return borrow.of == Borrow::Of::viewed ||
+         (isa<ParmVarDecl>(borrow.owner) && borrow.owner->getType()->isReferenceType());
 }
 
-/// Whether `variable` can die before a callable that `call`, in `function`, hands to the library.
-inline bool can_die_first(const VarDecl& variable, Kept kept, const CallExpr& call,
+/// Whether a caller is likely to pass, as `parameter`, something that dies first.
+inline bool invites_short_lives(const VarDecl& parameter, Kept kept) {
+  // What the engine passes to a body lasts as long as the job.
+  const bool is_of_helper = !isLambdaCallOperator(parameter.getDeclContext());
+  if (kept != Kept::indefinitely && (kept != Kept::until_job_ends || !is_of_helper)) return false;
+  const QualType type = parameter.getType();
+  return is_view(type) || (type->isReferenceType() && invites_temporaries(type));
+}
+
+/// Whether what is borrowed can die before a callable that `call`, in `function`, hands over.
+inline bool can_die_first(const Borrow& borrow, Kept kept, const CallExpr& call,
                           const FunctionDecl& function) {
-  const QualType type = variable.getType();
-  if (isa<ParmVarDecl>(variable) && type->isReferenceType() &&
-      (kept != Kept::indefinitely || !invites_temporaries(type))) {
-    return false;
-  }
+  if (borrow.of == Borrow::Of::temporary) return kept != Kept::while_running;
+  if (borrow.of == Borrow::Of::job_object) return kept == Kept::indefinitely;
+  const VarDecl& variable = *borrow.owner;
+  if (is_the_callers(borrow) && !invites_short_lives(variable, kept)) return false;
   if (kept == Kept::past_return) {
     return variable.getDeclContext() == &function && !variable.isInitCapture();
   }
