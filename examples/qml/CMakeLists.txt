@@ -7,6 +7,10 @@ if(NOT TARGET Qt6::Qml)
   return()
 endif()
 
-add_executable(solo-qml main.cpp countdown.hpp resources.qrc)
-target_link_libraries(solo-qml PRIVATE solo::qt Qt6::Gui Qt6::Qml)
-set_target_properties(solo-qml PROPERTIES AUTOMOC ON AUTORCC ON)
+add_library(countdown OBJECT countdown.hpp resources.qrc)
+target_include_directories(countdown PUBLIC .)
+target_link_libraries(countdown PUBLIC solo::qt Qt6::Gui Qt6::Qml)
+set_target_properties(countdown PROPERTIES AUTOMOC ON AUTORCC ON)
+
+add_executable(solo-qml main.cpp)
+target_link_libraries(solo-qml PRIVATE countdown)

@@ -6,10 +6,8 @@
 int main(int argc, char** argv) {
   const QGuiApplication application(argc, argv);
   solo::QtLoop loop;
-  Countdown countdown(loop);
+  qmlRegisterType<Countdown>("Countdown", 1, 0, "Countdown");
 
-  QQmlApplicationEngine engine;
-  engine.setInitialProperties({{"countdown", QVariant::fromValue(&countdown)}});
-  engine.load(QUrl("qrc:/main.qml"));
+  QQmlApplicationEngine engine(QUrl("qrc:/main.qml"));
   return engine.rootObjects().empty() ? 1 : QGuiApplication::exec();
 }

@@ -1,21 +1,27 @@
 import QtQuick
+import Countdown
 
 Window {
-    required property QtObject countdown
+    id: window
+
+    property string hint: "Click to start"
 
     width: 240
     height: 160
     visible: true
     title: "solo"
 
+    Countdown {
+        id: countdown
+    }
     Text {
         objectName: "display"
         anchors.centerIn: parent
         font.pixelSize: 28
-        text: countdown.remaining > 0 ? countdown.remaining : "Click to start"
+        text: countdown.remaining > 0 ? countdown.remaining : window.hint
     }
     MouseArea {
         anchors.fill: parent
-        onClicked: countdown.start(5)
+        onClicked: countdown.start(5).then(() => window.hint = "Time is up")
     }
 }

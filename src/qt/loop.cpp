@@ -9,8 +9,9 @@
 #include <algorithm>
 #include <atomic>
 #include <optional>
+#include <string>
 
-#include "qt/log.hpp"
+#include "qt/support.hpp"
 
 namespace solo {
 
@@ -22,15 +23,30 @@ void detail::log_uncaught(const Failed& failure) {
 
 namespace {
 
-/// The head of a chain. It has no destructor, since a static loop outlives those of its thread.
-constinit thread_local QtLoop* newest_loop = nullptr;
+/// A loop's entry in the chain of its thread's loops.
+class LoopEntry : public QObject {
+ public:
+  explicit LoopEntry(QtLoop& its_loop) : loop(its_loop), older_(std::exchange(newest, this)) {}
+  ~LoopEntry() override {
+    LoopEntry** link = &newest;
+    while (*link != nullptr && *link != this) link = &(*link)->older_;
+    if (*link == this) *link = older_;
+  }
+
+  /// A plain pointer, since a static loop outlives the objects of its thread.
+  static inline thread_local LoopEntry* newest = nullptr;
+  QtLoop& loop;
+
+ private:
+  LoopEntry* older_;
+};
 
 }  // namespace
 
 /// Runs the loop's batches from posted events and one timer.
-class QtLoop::Pump final : public QObject {
+class QtLoop::Pump final : public LoopEntry {
  public:
-  explicit Pump(QtLoop& loop) : loop_(loop) {
+  explicit Pump(QtLoop& its_loop) : LoopEntry(its_loop) {
     const auto* const dispatcher = QAbstractEventDispatcher::instance();
     if (dispatcher == nullptr) {
       throw StateError(
@@ -63,7 +79,7 @@ class QtLoop::Pump final : public QObject {
 
   void take_turn() {
     is_batch_innermost_ = true;
-    const Backlog backlog = loop_.run_batch();
+    const Backlog backlog = loop.run_batch();
     is_batch_innermost_ = false;
     if (backlog.ready) wake();
     set_alarm(backlog.deadline);
@@ -80,32 +96,28 @@ class QtLoop::Pump final : public QObject {
                  this);
   }
 
-  QtLoop& loop_;
   QBasicTimer timer_;
   std::optional<TimePoint> alarm_;
   std::atomic<bool> is_posted_ = false;
   bool is_batch_innermost_ = false;
 };
 
-QtLoop::QtLoop() : pump_(std::make_unique<Pump>(*this)) {
-  on_uncaught(&detail::log_uncaught);
-  older_ = std::exchange(newest_loop, this);
-}
+QtLoop::QtLoop() : pump_(std::make_unique<Pump>(*this)) { on_uncaught(&detail::log_uncaught); }
 
-QtLoop::~QtLoop() {
-  shut_down();
-  for (QtLoop** link = &newest_loop; *link != nullptr; link = &(*link)->older_) {
-    if (*link != this) continue;
-    *link = older_;
-    break;
-  }
-}
+QtLoop::~QtLoop() { shut_down(); }
 
 QtLoop& QtLoop::current() {
-  if (newest_loop == nullptr) {
+  if (LoopEntry::newest == nullptr) {
     throw StateError("this thread has no solo::QtLoop: make one before the objects that need it");
   }
-  return *newest_loop;
+  return LoopEntry::newest->loop;
+}
+
+QObject* detail::loop_object() noexcept { return LoopEntry::newest; }
+
+void detail::require_qt_loop(const Loop& loop, const char* what) {
+  if (dynamic_cast<const QtLoop*>(&loop) != nullptr) return;
+  throw StateError(std::string(what) + " can be awaited only by a job on a solo::QtLoop");
 }
 
 void QtLoop::wake() noexcept { pump_->wake(); }

@@ -4,7 +4,7 @@
 #include <QThread>
 #include <string>
 
-#include "qt/log.hpp"
+#include "solo/qt/loop.hpp"
 #include "solo/qt/signal.hpp"
 
 namespace solo::detail {

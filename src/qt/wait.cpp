@@ -1,10 +1,9 @@
 #include "solo/qt/detail/wait.hpp"
 
 #include <QThread>
-#include <string>
 #include <utility>
 
-#include "solo/qt/loop.hpp"
+#include "qt/support.hpp"
 
 namespace solo::detail {
 
@@ -16,8 +15,7 @@ void require_local(const QObject* object) {
 }
 
 void QtWait::vet() {
-  if (loop().is_shut_down() || dynamic_cast<QtLoop*>(loop().host()) != nullptr) return;
-  throw StateError(std::string(what()) + " can be awaited only by a job on a solo::QtLoop");
+  if (!loop().is_shut_down()) require_qt_loop(*loop().host(), what());
 }
 
 bool QtWait::start() {

@@ -7,16 +7,12 @@ if(NOT Qt6_FOUND)
   return()
 endif()
 
-set(qml ${PROJECT_SOURCE_DIR}/examples/qml)
-qt6_wrap_cpp(countdown_moc ${qml}/countdown.hpp)
-qt6_add_resources(countdown_resources ${qml}/resources.qrc)
 # solo's headers come first here, as they are precompiled, and Qt's come first in the examples.
 solo_add_test(qt_test
-  SOURCES host_test.cpp main.cpp objects_test.cpp quit_test.cpp waits_test.cpp window_test.cpp
-    ${countdown_moc} ${countdown_resources}
-  LIBRARIES conformance sync_window Qt6::Concurrent Qt6::Network Qt6::Qml Qt6::Test
+  SOURCES device_test.cpp host_test.cpp main.cpp model_test.cpp objects_test.cpp qml_test.cpp
+    quit_test.cpp waits_test.cpp window_test.cpp
+  LIBRARIES conformance countdown sync_window Qt6::Concurrent Qt6::Network Qt6::Qml Qt6::Test
   ENVIRONMENT QT_QPA_PLATFORM=offscreen QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
-target_include_directories(qt_test PRIVATE ${qml})
 solo_compile_as_one(qt_test)
 
 # What QT_ENABLE_STRICT_MODE_UP_TO turns on, for a Qt that is older than that macro.

@@ -1,12 +1,9 @@
 #include <QLabel>
 #include <QLineEdit>
-#include <QQmlApplicationEngine>
 #include <QThread>
 #include <QTimer>
-#include <QWindow>
 #include <atomic>
 
-#include "countdown.hpp"
 #include "qt/fixture.hpp"
 
 namespace objects_test {
@@ -33,20 +30,6 @@ TEST_F(QtTest, a_selection_drives_a_widget_until_that_is_deleted) {
   selections = 0;
   counter->set(35);
   EXPECT_EQ(selections, 0);
-}
-
-TEST_F(QtTest, qml_binds_to_a_property_and_a_click_starts_a_job) {
-  Countdown countdown(loop);
-  QQmlApplicationEngine engine;
-  engine.setInitialProperties({{"countdown", QVariant::fromValue(&countdown)}});
-  engine.load(QUrl("qrc:/main.qml"));
-  auto* window = qobject_cast<QWindow*>(engine.rootObjects().value(0));
-  ASSERT_NE(window, nullptr);
-  const auto text = [&] { return window->findChild<QObject*>("display")->property("text"); };
-  EXPECT_EQ(text(), "Click to start");
-  ASSERT_TRUE(QTest::qWaitForWindowExposed(window));
-  QTest::mouseClick(window, Qt::LeftButton);
-  run_until([&] { return text().toInt() > 0; });
 }
 
 TEST(Qt, strings_are_text_keys) {

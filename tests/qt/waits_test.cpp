@@ -1,3 +1,4 @@
+#include <QBuffer>
 #include <QNetworkAccessManager>
 #include <QNetworkProxy>
 #include <QPromise>
@@ -221,6 +222,17 @@ solo::Task<QByteArray> fetch(QNetworkAccessManager& network, QUrl url) {
 }
 // [/network]
 
+// [body]
+solo::Task<> save(QNetworkReply* reply, QIODevice* file,
+                  solo::Callback<void(qint64)> show_percent) {
+  const solo::Stream<solo::BodyChunk> body = solo::read_body(reply);
+  while (const std::optional<solo::BodyChunk> chunk = co_await body.next()) {
+    co_await solo::write_all(file, chunk->bytes);
+    if (chunk->total) show_percent(100 * chunk->received / *chunk->total);
+  }
+}
+// [/body]
+
 class NetworkTest : public QtTest {
  public:
   NetworkTest() {
@@ -232,7 +244,11 @@ class NetworkTest : public QtTest {
     job = start([this](Ctx) -> Task<> {
       try {
         const QUrl url(QString("http://127.0.0.1:%1/").arg(server.serverPort()));
-        log((co_await fetch(*network, url)).toStdString());
+        if (file.isOpen()) {
+          co_await save(network->get(QNetworkRequest(url)), &file, show_percent);
+        } else {
+          log((co_await fetch(*network, url)).toStdString());
+        }
       } catch (const solo::NetworkError& error) {
         log(std::to_string(error.status) + " " + error.body.toStdString());
       }
@@ -246,7 +262,36 @@ class NetworkTest : public QtTest {
   QTcpServer server;
   std::optional<QNetworkAccessManager> network{std::in_place};
   solo::Job<> job;
+  /// If it is open, the body is streamed to it.
+  QBuffer file;
+  solo::Callback<void(qint64)> show_percent = [this](qint64 done) { log(std::to_string(done)); };
 };
+
+TEST_F(NetworkTest, a_body_is_a_stream_with_progress_and_a_cut_one_is_an_error) {
+  file.open(QIODevice::WriteOnly);
+  for (const bool is_cut : {false, true}) {
+    const qint64 before = file.size();
+    QTcpSocket& client = request();
+    client.write("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 4\r\n\r\na");
+    run_until([&] { return file.size() > before; });
+    if (!is_cut) client.write("bcd");
+    client.close();
+    run();
+  }
+  EXPECT_EQ(log.take(), "25, 100, 25, 200 ");
+  EXPECT_EQ(file.data(), "abcda");
+}
+
+TEST_F(NetworkTest, an_error_page_is_no_body_and_cancelling_a_download_aborts_it) {
+  file.open(QIODevice::WriteOnly);
+  request().write("HTTP/1.1 404 No\r\nConnection: close\r\nContent-Length: 2\r\n\r\nhi");
+  run();
+  EXPECT_EQ(log.take(), "404 hi");
+  EXPECT_EQ(file.data(), "");
+  const QTcpSocket& client = request();
+  job.cancel();
+  run_until([&] { return client.state() == QAbstractSocket::UnconnectedState; });
+}
 
 TEST_F(NetworkTest, a_reply_gives_its_body_or_throws_and_is_deleted) {
   for (const QByteArray status : {"200 OK", "404 Not Found"}) {

@@ -12,6 +12,13 @@ namespace solo {
 /// The category `solo`, where a `QtLoop` logs uncaught errors as critical.
 const QLoggingCategory& qt_log();
 
+namespace detail {
+
+/// Logs it as critical in that category. From any thread.
+void log_uncaught(const Failed& failure);
+
+}  // namespace detail
+
 /// A loop on the Qt event loop of the thread that makes it: the main thread once there is a
 /// `QCoreApplication`, or a running `QThread`. No exception crosses Qt's dispatcher.
 ///
@@ -36,7 +43,6 @@ class QtLoop final : public Loop {
   void wake() noexcept override;
 
   std::unique_ptr<Pump> pump_;
-  QtLoop* older_ = nullptr;
 };
 
 }  // namespace solo

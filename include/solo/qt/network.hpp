@@ -11,6 +11,7 @@
 namespace solo {
 namespace detail {
 
+class BodySource;
 class ReplyWait;
 
 inline SourceLost reply_lost() { return SourceLost("a QNetworkReply was destroyed while in use"); }
@@ -59,6 +60,7 @@ class NetworkReply {
   QNetworkReply& operator*() const { return *operator->(); }
 
  private:
+  friend class detail::BodySource;
   friend class detail::ReplyWait;
 
   void abort() const {

@@ -13,9 +13,9 @@
 #include <utility>
 #include <variant>
 
+#include "solo/job/custom_wait.hpp"
 #include "solo/job/detail/packed.hpp"
 #include "solo/job/stream.hpp"
-#include "solo/thread/completer.hpp"
 
 namespace solo {
 namespace detail {
@@ -36,40 +36,53 @@ class Emissions {
     } catch (...) {
       error_ = std::current_exception();
     }
-    if (reader_) (*reader_)();
+    reader_.wake();
   }
   /// The reader gets `error` after the emissions so far.
   void fail(const std::exception_ptr& error) noexcept {
     const std::lock_guard lock(mutex_);
     if (!error_) error_ = error;
-    if (reader_) (*reader_)();
+    reader_.wake();
   }
 
   /// An emission leaves the queue only when it is delivered.
-  Task<Event> next() {
-    const auto wake_when_ready = [this](Completer<> reader) {
-      const std::lock_guard lock(mutex_);
-      if (!events_.empty() || error_) reader();
-      reader_ = std::move(reader);
-    };
-    co_await from_callback(wake_when_ready);
-    co_return take();
-  }
+  class Next {
+   public:
+    explicit Next(Emissions& heard) noexcept : heard_(&heard) {}
+    Next(Next&& other) noexcept : heard_(other.heard_) {}
+    ~Next() {
+      if (is_reader_) heard_->has_reader_ = false;
+    }
+
+    static const char* what() noexcept { return "a signal"; }
+    bool ready(Waker& waker) {
+      if (!is_reader_ && heard_->has_reader_) throw StateError("a Stream has one reader at a time");
+      is_reader_ = heard_->has_reader_ = true;
+      const std::lock_guard lock(heard_->mutex_);
+      if (!heard_->events_.empty() || heard_->error_) return true;
+      heard_->reader_ = waker.remote();
+      return false;
+    }
+    Event take() {
+      const std::lock_guard lock(heard_->mutex_);
+      if (heard_->events_.empty()) std::rethrow_exception(heard_->error_);
+      Event event = std::move(heard_->events_.front());
+      heard_->events_.pop_front();
+      return event;
+    }
+
+   private:
+    Emissions* heard_;
+    bool is_reader_ = false;
+  };
 
  private:
-  Event take() {
-    const std::lock_guard lock(mutex_);
-    if (events_.empty() && error_) std::rethrow_exception(error_);
-    if (events_.empty()) throw StateError("a Stream has one reader at a time");
-    Event event = std::move(events_.front());
-    events_.pop_front();
-    return event;
-  }
-
   std::mutex mutex_;
   std::deque<Event> events_;
   std::exception_ptr error_;
-  std::optional<Completer<>> reader_;
+  RemoteWaker reader_;
+  /// Only for the loop's thread.
+  bool has_reader_ = false;
 };
 
 /// Collects a signal's `Args`, from its construction to its destruction.
@@ -99,7 +112,7 @@ class Hearing {
   ~Hearing() { disconnect(); }
 
   void disconnect() const { QObject::disconnect(connection_); }
-  Task<Event> next() const { return heard_->next(); }
+  auto next() const { return typename Emissions<Event>::Next(*heard_); }
 
  private:
   std::shared_ptr<Emissions<Event>> heard_ = std::make_shared<Emissions<Event>>();
@@ -130,15 +143,15 @@ Task<typename H::Value> await_signal(H hearing) {
 }
 
 template <class H>
-class SignalSource final : public Source<typename H::Event> {
+class SignalSource {
  public:
   explicit SignalSource(H hearing) : hearing_(std::move(hearing)) {}
 
-  void unsubscribe() override {
+  void unsubscribe() {
     hearing_.disconnect();
     has_ended_ = true;
   }
-  Task<std::optional<typename H::Event>> next() override {
+  Task<std::optional<typename H::Event>> next() {
     if (has_ended_) co_return std::nullopt;
     co_return co_await hearing_.next();
   }
@@ -166,8 +179,7 @@ template <std::derived_from<QObject> O, class Declarer, class... Args>
   requires std::derived_from<O, Declarer>
 auto signal_stream(O* sender, void (Declarer::*signal)(Args...)) {
   using H = detail::HearingOf<Args...>;
-  return Stream<typename H::Event>(
-      detail::make_ref<detail::SignalSource<H>>(H(sender, signal, Qt::ConnectionType())));
+  return make_stream<detail::SignalSource<H>>(H(sender, signal, Qt::ConnectionType()));
 }
 
 }  // namespace solo

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <QByteArray>
+#include <QIODevice>
+#include <exception>
+#include <optional>
+#include <stdexcept>
+
+#include "solo/job/stream.hpp"
+#include "solo/job/task.hpp"
+
+// Reading and writing any QIODevice of this thread. Each wait looks at the device as it is now, so
+// it does not matter which signals came before. Bytes leave the device only when they are
+// delivered, so a cancelled read loses none. A device that is destroyed gives `SourceLost`.
+namespace solo {
+
+/// A device failed, was not open, or gave too little or too much.
+class DeviceError : public std::runtime_error {
+ public:
+  explicit DeviceError(const QString& message) : std::runtime_error(message.toStdString()) {}
+};
+
+/// The most bytes in a line, unless the reader says otherwise.
+inline constexpr qint64 default_line_limit = 1 << 20;
+
+/// What the device gives until its end, in pieces of at most 64 KiB. A failure comes after the
+/// bytes that preceded it.
+Stream<QByteArray> read_chunks(QIODevice* device);
+
+/// The same as lines, without their `\n` or `\r\n`. A line of more than `limit` bytes, or of more
+/// than the device will buffer, is a `DeviceError`.
+Stream<QByteArray> read_lines(QIODevice* device, qint64 limit = default_line_limit);
+
+/// Gives exactly `count` bytes. If the device ends first it throws, and leaves them unread.
+Task<QByteArray> read_exactly(QIODevice* device, qint64 count);
+
+/// Writes when it is awaited, and ends once the device has passed all of it on. Cancelling the job
+/// does not take back what the device has buffered.
+Task<> write_all(QIODevice* device, QByteArray bytes);
+
+namespace detail {
+
+/// What `QIODevice` has no common way to say.
+struct DeviceState {
+  /// No more will arrive.
+  bool has_ended = false;
+  /// No more will arrive until some is read.
+  bool is_full = false;
+  std::exception_ptr error{};
+};
+
+/// Empty for a class that it does not know.
+using DeviceProbe = std::optional<DeviceState> (*)(QIODevice&);
+
+/// The library does not link Qt Network, so a program that does tells it about those classes.
+void set_network_probe(DeviceProbe probe) noexcept;
+
+}  // namespace detail
+}  // namespace solo
