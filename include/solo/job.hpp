@@ -11,6 +11,7 @@
 #include "solo/job/retry.hpp"
 #include "solo/job/spawn.hpp"
 #include "solo/job/stream.hpp"
+#include "solo/job/supervise.hpp"
 #include "solo/job/task.hpp"
 #include "solo/job/timeout.hpp"
 #include "solo/job/waits.hpp"

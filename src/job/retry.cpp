@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 
 #include "job/support.hpp"
 #include "solo/job/reasons.hpp"
@@ -29,27 +30,26 @@ bool ends_retrying(const std::exception_ptr& error, const JobCore& job) noexcept
 
 }  // namespace
 
-Backoff::Backoff(RetryPolicy policy) : policy_(std::move(policy)) {
-  if (policy_.attempts < 1) throw ArgumentError("a RetryPolicy needs attempts >= 1");
-  if (policy_.delay < Duration::zero() || policy_.max_delay < Duration::zero()) {
-    throw ArgumentError("a RetryPolicy needs delay >= 0 and max_delay >= 0");
-  }
-  // Written so that NaN fails too.
-  if (!(policy_.factor >= 1)) throw ArgumentError("a RetryPolicy needs factor >= 1");
-  if (!(policy_.jitter >= 0 && policy_.jitter <= 1)) {
-    throw ArgumentError("a RetryPolicy needs a jitter from 0 to 1");
-  }
+Backoff::Backoff(RetryPolicy policy, const char* name) : policy_(std::move(policy)) {
+  const auto require = [name](bool holds, const char* need) {
+    if (!holds) throw ArgumentError(std::string("a ") + name + " needs " + need);
+  };
+  require(policy_.attempts >= 1, "attempts >= 1");
+  require(policy_.delay >= Duration::zero() && policy_.max_delay >= Duration::zero(),
+          "delay >= 0 and max_delay >= 0");
+  require(policy_.factor >= 1, "factor >= 1");
+  require(policy_.jitter >= 0 && policy_.jitter <= 1, "a jitter from 0 to 1");
 }
 
 std::optional<Duration> Backoff::after(const std::exception_ptr& error, Fiber& fiber) {
   const JobCore& job = fiber.job();
-  if (--policy_.attempts == 0 || fiber.must_stop() || ends_retrying(error, job)) return {};
+  if (--attempts_left_ == 0 || fiber.must_stop() || ends_retrying(error, job)) return {};
   if (policy_.retry_if && !policy_.retry_if(Failed(error))) return {};
 
-  const Duration full = std::min(policy_.delay, policy_.max_delay);
-  policy_.delay = scaled_pause(full, policy_.factor);
+  const Duration full = std::min<Duration>(next_delay_, policy_.max_delay);
+  next_delay_ = scaled_pause(full, policy_.factor);
   trace(*job.loop, [&] { return job.name() + " will retry after " + Failed(error).message(); });
-  const double cut = policy_.jitter * jitter_share(job, policy_.attempts);
+  const double cut = policy_.jitter * jitter_share(job, attempts_left_);
   return full - std::min(full, scaled_pause(full, cut));
 }
 

@@ -6,18 +6,11 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/job/delay.hpp"
 #include "solo/job/detail/action.hpp"
 #include "solo/job/waits.hpp"
 
 namespace solo {
-
-/// A `Duration` that is made from any other, as `to_duration` makes it: one too long to represent
-/// becomes the longest.
-struct Delay : Duration {
-  constexpr Delay() noexcept : Duration(0) {}
-  template <class Rep, class Period>
-  constexpr Delay(std::chrono::duration<Rep, Period> span) noexcept : Duration(to_duration(span)) {}
-};
 
 /// For `retry`. A value outside its range is an argument error.
 struct RetryPolicy {
@@ -41,38 +34,45 @@ namespace detail {
 /// The course of one `retry`.
 class Backoff {
  public:
-  explicit Backoff(RetryPolicy policy);
+  /// Errors call the policy `name`.
+  explicit Backoff(RetryPolicy policy, const char* name = "RetryPolicy");
 
+  static void begin_attempt(Fiber& /*fiber*/) noexcept {}
   /// The pause before the next attempt, or none if the error is final. It throws what `retry_if`
   /// does.
   std::optional<Duration> after(const std::exception_ptr& error, Fiber& fiber);
+  /// The next pause is the first again.
+  void forget_pauses() noexcept { next_delay_ = policy_.delay; }
+  void forget_attempts() noexcept { attempts_left_ = policy_.attempts; }
 
  private:
-  /// Its `attempts` and `delay` are those still to come.
   RetryPolicy policy_;
+  int attempts_left_ = policy_.attempts;
+  Duration next_delay_ = policy_.delay;
 };
 
-template <class F>
-Task<typename ActionTraits<F>::Result> retry_action(Backoff backoff, F action) {
+template <class Course, class F>
+Task<typename ActionTraits<F>::Result> retry_action(Course course, F action) {
   Fiber& fiber = co_await ThisFiber();
   Slot<typename ActionTraits<F>::Result> result;
   for (;;) {
+    course.begin_attempt(fiber);
     std::exception_ptr error = co_await Settled(detail::perform<F>(action, result));
     if (!error) co_return result.take();
-    const std::optional<Duration> pause = backoff.after(error, fiber);
+    const std::optional<Duration> pause = course.after(error, fiber);
     if (!pause) co_await FailWith(std::move(error));
     co_await sleep(*pause);
   }
 }
 
-template <class F>
-auto make_retry(RetryPolicy policy, F&& action) {
+template <class Course, class F>
+auto make_retry(Course course, F&& action) {
   constexpr bool is_callable = std::invocable<std::decay_t<F>&>;
   static_assert(is_callable,
-                "retry makes each attempt anew, so it takes a callable with no parameters, as in "
-                "[&] { return fetch(); }");
+                "retry makes each attempt anew, as does supervise, so it takes a callable with no "
+                "parameters, as in [&] { return fetch(); }");
   if constexpr (is_callable) {
-    return retry_action<std::decay_t<F>>(Backoff(std::move(policy)), std::forward<F>(action));
+    return retry_action<Course, std::decay_t<F>>(std::move(course), std::forward<F>(action));
   } else {
     return Task<>();
   }
@@ -85,12 +85,12 @@ auto make_retry(RetryPolicy policy, F&& action) {
 /// attempt or a pause. A `Cancelled` is final, unless it is another job's timeout.
 template <class F>
 auto retry(const RetryPolicy& policy, F&& action) {
-  return detail::checked<F>(detail::make_retry(policy, std::forward<F>(action)));
+  return detail::checked<F>(detail::make_retry(detail::Backoff(policy), std::forward<F>(action)));
 }
 template <class F>
 auto retry(RetryPolicy&& policy, F&& action) {
   return detail::checked<detail::BracedOptions>(
-      detail::make_retry(std::move(policy), std::forward<F>(action)));
+      detail::make_retry(detail::Backoff(std::move(policy)), std::forward<F>(action)));
 }
 
 }  // namespace solo
