@@ -23,7 +23,7 @@ find_package(Threads REQUIRED)
 
 add_library(solo)
 solo_add_sources(solo engine loop job controller)
-solo_add_sources(solo thread thread view)
+solo_add_sources(solo thread thread toolkit view)
 solo_add_sources(solo diagnostics diagnostics)
 solo_add_sources(solo testing testing)
 add_library(solo::solo ALIAS solo)

@@ -27,8 +27,11 @@ solo_add_compile_fail_test(job_old_gcc SOURCE job_old_gcc.cpp OLD_GCC_ONLY CASES
 
 solo_add_compile_fail_test(wait_shapes SOURCE waits.cpp CASES
   RETRY_OF_A_TASK "retry makes each attempt anew"
+  FIRST_OF_A_CHILD "a child is always awaited to its end: use ctx.race"
+  FIRST_OF_TWO_SENDS "use async_send"
   TIMEOUT_OF_A_CHILD "with_timeout cannot stop a child")
 solo_add_compile_fail_test(wait_old_gcc SOURCE waits.cpp OLD_GCC_ONLY CASES
+  AGGREGATE_WAIT "give the wait a constructor"
   BRACED_POLICY "${advice}"
   OWNING_TIMED_ACTION "${advice}")
 

@@ -187,13 +187,6 @@ TEST_F(Channels, MSG_4_a_copy_or_move_that_throws_loses_neither_a_message_nor_ro
   }
 }
 
-/// Leaves `handle` moved from.
-template <class T>
-T& emptied(T& handle) {
-  [[maybe_unused]] const T taker = std::move(handle);
-  return handle;  // NOLINT(bugprone-use-after-move): that is what is tested.
-}
-
 TEST_F(Channels, MSG_5_a_handle_that_was_moved_from_gives_a_state_error) {
   Channel<int> channel(1);
   Sending sending = channel.send(1);

@@ -16,6 +16,7 @@ using namespace job_fixture;
 inline std::string text_of(int value) { return std::to_string(value); }
 inline std::string text_of(bool value) { return value ? "yes" : "no"; }
 inline std::string text_of(std::monostate /*nothing*/) { return "done"; }
+inline std::string text_of(const Permit& /*permit*/) { return "permit"; }
 template <class T>
 std::string text_of(const std::optional<T>& value) {
   return value ? text_of(*value) : "none";
@@ -43,6 +44,13 @@ struct Brittle {
   int value;
   int* fuse;
 };
+
+/// Leaves `handle` moved from.
+template <class T>
+T& emptied(T& handle) {
+  [[maybe_unused]] const T taker = std::move(handle);
+  return handle;  // NOLINT(bugprone-use-after-move): that is what is tested.
+}
 
 class WaitsTest : public JobTest {
  public:

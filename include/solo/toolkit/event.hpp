@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "solo/job/wait_queue.hpp"
+
+namespace solo {
+
+/// A flag that jobs wait for. Copies refer to the same event, which belongs to one loop's thread.
+/// Using one that was moved from is a state error.
+class Event {
+  struct State;
+
+ public:
+  /// What `wait` gives: a `Waitable`.
+  class [[nodiscard]] Waiting {
+   public:
+    static const char* what() noexcept { return "an event"; }
+    bool ready(Waker& waker);
+    static void take() noexcept {}
+
+   private:
+    friend class Event;
+    explicit Waiting(std::shared_ptr<State> state) noexcept : state_(std::move(state)) {}
+
+    std::shared_ptr<State> state_;
+    WaitQueue::Place place_;
+    std::optional<std::uint64_t> sets_at_start_;
+  };
+
+  /// An event that is not set.
+  Event();
+
+  /// Releases every job that waits, in order, even if `reset` comes before their turns.
+  void set() const;
+  void reset() const;
+  bool is_set() const;
+  /// Awaiting it ends once the event is set, at once if it is.
+  Waiting wait() const { return Waiting(state_); }
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace solo
