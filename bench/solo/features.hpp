@@ -55,6 +55,11 @@ void root_rounds(Host& host, Meter& meter, F body) {
   }
 }
 
+template <solo::Task<int> (*body)(Ctx, int)>
+void in_root(Host& host, Meter& meter) {
+  root_rounds(host, meter, body);
+}
+
 struct Feature {
   const char* name;
   const char* description;
@@ -65,5 +70,6 @@ struct Feature {
 std::vector<Feature> queue_features();
 std::vector<Feature> job_features();
 std::vector<Feature> state_features();
+std::vector<Feature> wait_features();
 
 }  // namespace bench

@@ -7,11 +7,6 @@ namespace {
 using namespace std::chrono_literals;
 using solo::Task;
 
-template <Task<int> (*body)(Ctx, int)>
-void in_root(Host& host, Meter& meter) {
-  root_rounds(host, meter, body);
-}
-
 /// A root that awaits `step(ctx)` for each operation.
 template <auto step>
 Task<int> repeatedly(Ctx ctx, int count) {

@@ -264,7 +264,8 @@ void add_host(const std::string& side, WithHost with_host) {
   add(w4, side, on_host(with_host, as_root<&Worker::fan_out>));
   add(w5, side, on_host(with_host, as_client<request_restarts>));
   add(w6, side, on_host(with_host, as_client<request_cancellations>));
-  for (const auto& features : {queue_features(), job_features(), state_features()}) {
+  for (const auto& features :
+       {queue_features(), job_features(), state_features(), wait_features()}) {
     for (const Feature& feature : features) {
       add_at_sizes(
           {.name = feature.name, .description = feature.description, .size = feature.largest_size},
