@@ -57,11 +57,22 @@ Loop& AnyController::loop() const {
   return *host;
 }
 
+WeakController AnyController::weak() const {
+  return detail::Access::make<WeakController>(detail::Ref<detail::Scope>(core()));
+}
+
+std::uint64_t AnyController::revision() const { return core().state.revision(); }
+
 bool AnyController::has_listeners() const { return core().listeners.has_callbacks(); }
 
 void AnyController::announce() const { core().tell_created(); }
 
 const detail::StateCell& AnyController::state_cell() const { return core().state.current(); }
+
+const detail::StateCell& AnyController::published_cell() const {
+  const AnyTransition* const change = core().state.being_published();
+  return change != nullptr ? *detail::Access::core(change->current) : state_cell();
+}
 
 Subscription AnyController::add_listener(detail::Ref<detail::StateListener> listener) const {
   listener->loop = detail::Ref<detail::LoopCore>(core().loop());

@@ -21,6 +21,7 @@ void StateListeners::add(StateListener& listener) noexcept {
   listener.retain();
   listener.owner = this;
   listener.since = latest_revision_;
+  if (listener.rank == StateListener::Rank::silent) return list_.push_back(listener);
   ++(listener.rank == StateListener::Rank::stream ? streams_ : callbacks_);
   if (listener.rank != StateListener::Rank::plain) return list_.push_back(listener);
   list_.insert_after(std::exchange(last_plain_, &listener), listener);
@@ -29,7 +30,9 @@ void StateListeners::add(StateListener& listener) noexcept {
 void StateListeners::remove(StateListener& listener) noexcept {
   if (next_ == &listener) next_ = list_.after(listener);
   if (last_plain_ == &listener) last_plain_ = list_.before(listener);
-  --(listener.rank == StateListener::Rank::stream ? streams_ : callbacks_);
+  if (listener.rank != StateListener::Rank::silent) {
+    --(listener.rank == StateListener::Rank::stream ? streams_ : callbacks_);
+  }
   listener.unlink();
   listener.owner = nullptr;
   if (calling_ != &listener) let_go(listener);

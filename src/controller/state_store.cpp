@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "controller/after_writes.hpp"
 #include "controller/controller_core.hpp"
 #include "job/support.hpp"
 #include "solo/controller/detail/kept_states.hpp"
@@ -72,6 +73,7 @@ StateCell& StateStore::borrow() {
   const Scoped<Change*> nested(innermost_, &change);
   change.kept_previous = std::exchange(cell_, std::move(next));
   ++revision_;
+  writes_in_progress.enter();
   trace(
       controller.loop(), [&change] { return "state: " + change.current.text(); },
       [&](Probe& probe) { probe.on_change(controller, change); });
@@ -83,6 +85,7 @@ StateCell& StateStore::borrow() {
   if (SOLO_RARELY(revision_ != change.revision)) rules.find_concerned_again(writer, concerned);
   if (SOLO_RARELY(!concerned.empty())) rules.enforce(concerned);
   if (SOLO_RARELY(!waits_.empty())) end_waits();
+  writes_in_progress.leave();
   if (SOLO_RARELY(error)) std::rethrow_exception(error);
 }
 

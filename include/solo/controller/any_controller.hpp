@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <source_location>
 #include <string>
@@ -11,6 +12,7 @@
 #include "solo/controller/pending.hpp"
 #include "solo/controller/subscription.hpp"
 #include "solo/controller/transition.hpp"
+#include "solo/controller/weak_controller.hpp"
 #include "solo/job/observer.hpp"
 
 namespace solo {
@@ -79,6 +81,15 @@ class AnyController : detail::Pinned {
   std::string controller_name() const;
   /// A state error once the loop is gone.
   Loop& loop() const;
+  /// A handle that may outlive it.
+  WeakController weak() const;
+
+  /// How many writes there have been.
+  std::uint64_t revision() const;
+  /// Calls `action` once the outermost write in progress on this thread, to any controller, has
+  /// told its listeners; with none, now. If a listener spins the loop first, it is called there.
+  /// What it throws goes to `on_listener_error`.
+  void after_writes(Callback<void()> action) const;
 
  protected:
   AnyController(const Init& init, detail::Ref<detail::StateCell> initial,
@@ -116,6 +127,7 @@ class AnyController : detail::Pinned {
   detail::ControllerCore& core() const;
   void announce() const;
   const detail::StateCell& state_cell() const;
+  const detail::StateCell& published_cell() const;
   Subscription add_listener(detail::Ref<detail::StateListener> listener) const;
   void call_listeners() const noexcept;
   /// With a concurrency it is a pool.

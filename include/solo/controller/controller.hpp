@@ -2,6 +2,8 @@
 
 #include <concepts>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -9,6 +11,7 @@
 #include "solo/controller/any_controller.hpp"
 #include "solo/controller/detail/state_stream.hpp"
 #include "solo/controller/lane.hpp"
+#include "solo/controller/state_part.hpp"
 
 namespace solo {
 
@@ -47,6 +50,9 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
 
   /// The state now. It asks no rules, so a body should use `ctx.state()`.
   Snapshot<S> current_state() const { return detail::snapshot_of<S>(state_cell()); }
+  /// For a listener: the state that it is hearing of, which another listener may have written over
+  /// already. Anywhere else it is the state now.
+  Snapshot<S> published_state() const { return detail::snapshot_of<S>(published_cell()); }
 
   /// Calls `listener` inside each later write, even of an equal state. It takes the new state or
   /// nothing; or it takes `(previous, current)` or a `Transition<S>`, and is called after those.
@@ -82,6 +88,19 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
     detail::update_state<S, S>(*core, nullptr, state_cell(), change);
   }
 
+  /// Lets a helper such as `Optimistic` or `History` write a part of the state, or all of it.
+  /// `reach` is a pointer to a member, or a callable like `[](auto& s) -> auto& { return s.a.b; }`.
+  template <class F = std::identity>
+    requires std::invocable<const F&, S&> && std::invocable<const F&, const S&>
+  auto state_part(F reach = {}) {
+    using T = std::remove_cvref_t<std::invoke_result_t<const F&, S&>>;
+    static_assert(std::same_as<std::invoke_result_t<const F&, S&>, T&>,
+                  "state_part takes a pointer to a member, or a callable that returns a reference "
+                  "into the state");
+    return detail::Access::make<StatePart<T>>(
+        weak(), std::make_shared<detail::LensOf<S, T, F>>(*this, std::move(reach)));
+  }
+
   /// Declares a further queue. Do it in the constructor, before any job is enqueued; later it is a
   /// state error, and so is a name that is taken.
   Lane<S> lane(std::string name, const LaneOptions& options = {}) {
@@ -100,6 +119,8 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   virtual void publish(const Transition<S>& /*change*/) { call_listeners(); }
 
  private:
+  template <class, class, class>
+  friend class detail::LensOf;
   template <class D, class... Args>
   friend Owned<D> make(Loop& loop, Args&&... args);
 

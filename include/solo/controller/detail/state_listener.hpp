@@ -15,8 +15,8 @@ class StateListeners;
 /// Something that hears a controller's changes. While it is subscribed the controller owns a count.
 class StateListener : public Counted, public ListLink<StateListener>, Message {
  public:
-  /// The plain ones hear each change first.
-  enum class Rank : std::uint8_t { plain, change, stream };
+  /// The plain ones hear each change first. A silent one is there only to be dropped.
+  enum class Rank : std::uint8_t { plain, change, stream, silent };
 
   explicit StateListener(Rank its_rank) noexcept : rank(its_rank) {}
 
