@@ -3,12 +3,12 @@
 #include <deque>
 #include <list>
 #include <memory>
+#include <utility>
+#include <vector>
 
-#include "controller/controller_core.hpp"
-#include "job/support.hpp"
+#include "solo/controller/listener_list.hpp"
 #include "solo/controller/reasons.hpp"
 #include "solo/job/reasons.hpp"
-#include "solo/job/spawn.hpp"
 
 namespace solo::detail {
 namespace {
@@ -16,116 +16,135 @@ namespace {
 /// Sends the errors of reactions the way of a listener's.
 class ReactionReporter final : public JobAnswerer {
  public:
-  explicit ReactionReporter(ControllerCore& controller) noexcept : controller_(controller) {}
+  explicit ReactionReporter(WeakController source) noexcept : controller(std::move(source)) {}
 
   void on_unanswered(const AnyJob& job, const Failed& failure) override {
-    if (controller_->user() == nullptr) return JobAnswerer::on_unanswered(job, failure);
-    const ControllerCore::Hold hold(*controller_);
-    controller_->report_listener_error(failure.error());
+    if (controller.get() == nullptr) return JobAnswerer::on_unanswered(job, failure);
+    controller.report(failure.error());
   }
 
- private:
-  Ref<ControllerCore> controller_;
+  const WeakController controller;
 };
 
 }  // namespace
 
-class AnyReactor::Core final : public Counted, Message {
+class AnyReactor::Core : public std::enable_shared_from_this<Core> {
  public:
-  Core(LoopCore& loop, Setup setup) : loop_(loop), setup_(std::move(setup)) {}
+  Core(const AnyController& source, ReactionMode mode, std::source_location where)
+      : loop_(source.loop()),
+        mode_(mode),
+        where_(where),
+        owners_(source.weak(), ListenerList::Closes::never) {}
 
-  void follow(const AnyController& source) {
-    loop_->require_own_thread();
-    ControllerCore& controller = as_lane(*Access::core(source)).controller();
-    if (&controller.loop() != loop_.get()) {
+  /// A listener that is never called: it is dropped on the loop's thread, which is its purpose.
+  Subscription make_owner() {
+    struct Owner {
+      explicit Owner(std::shared_ptr<Core> owned) noexcept : core(std::move(owned)) {}
+      Owner(Owner&&) noexcept = default;
+      ~Owner() {
+        if (core) core->stop();
+      }
+      void operator()() const noexcept {}
+      std::shared_ptr<Core> core;
+    };
+    return owners_.add(Owner(shared_from_this()));
+  }
+
+  void follow(const AnyController& source, const Callback<Subscription(Offer)>& subscribe) {
+    if (reporter_ && source.weak() == reporter_->controller) return;
+    if (&source.loop() != &loop_) {
       throw ArgumentError("a reactor can be moved only to a controller of the same loop");
     }
-    if (&controller == source_.get()) return;
-    auto reporter = std::make_shared<ReactionReporter>(controller);
-    auto ear = make_ref<Ear>(*this);
-    ear->loop = loop_;
-    stop();
-    source_ = Ref<ControllerCore>(controller);
-    reporter_ = std::move(reporter);
-    controller.listeners.add(*ear);
-    subscription_ = Access::make<Subscription>(std::move(ear));
+    const std::shared_ptr<Core> self = shared_from_this();
+    const auto reporter = std::make_shared<ReactionReporter>(source.weak());
+    Subscription subscription = subscribe([self, reporter](Reaction reaction) {
+      if (self->reporter_ == reporter) self->take(std::move(reaction));
+    });
+    subscription_ = std::move(subscription);
+    reporter_ = reporter;
+    callables_ = subscribe;
+    drop_reactions();
   }
-
-  /// Takes over the owner's count. From any thread.
-  void abandon() noexcept { loop_->is_own_thread() ? deliver() : loop_->send(*this); }
 
  private:
-  struct Ear final : StateListener {
-    explicit Ear(Core& its) noexcept : StateListener(Rank::change), reactor(its) {}
-    void hear(const AnyTransition& change) override {
-      if (Ref<Core>(reactor)->setup_.listen_when(change) && owner != nullptr) {
-        Ref<Core>(reactor)->take(Ref<const StateCell>(Access::core(change.current)));
-      }
-    }
-    void clear() noexcept override {}
-    Core& reactor;
-  };
-
-  void deliver() noexcept override { Ref<Core>::adopt(this)->stop(); }
-  void discard() noexcept override { deliver(); }
-
   void stop() noexcept {
     subscription_.cancel();
+    reporter_ = nullptr;
+    drop_reactions();
+  }
+
+  void drop_reactions() {
     waiting_.clear();
-    cancel_reactions(lasting_cancellation<ManualCancelReason>());
+    cancel_running(ManualCancelReason());
   }
 
-  void cancel_reactions(const Cancelled& request) noexcept {
-    const Ref<Core> self(this);
-    for (const Ref<JobCore>& job : Vector<Ref<JobCore>>(running_.begin(), running_.end())) {
-      job->cancel(request);
+  void cancel_running(const AnyReason& reason) {
+    for (const AnyJob& job : std::vector(running_.begin(), running_.end())) {
+      job.cancel(reason, where_);
     }
   }
 
-  void take(Ref<const StateCell> state) {
-    const ReactionMode mode = setup_.mode;
-    if (running_.empty() || mode == ReactionMode::concurrent) return start(std::move(state));
-    if (mode == ReactionMode::droppable) return;
-    if (mode != ReactionMode::sequential) waiting_.clear();
-    waiting_.push_back(std::move(state));
-    if (mode == ReactionMode::restart) {
-      cancel_reactions(lasting_cancellation<ReplacedCancelReason>());
+  void take(Reaction reaction) {
+    if (running_.empty() || mode_ == ReactionMode::concurrent) return start(reaction);
+    if (mode_ == ReactionMode::droppable) return;
+    if (mode_ != ReactionMode::sequential) waiting_.clear();
+    waiting_.push_back(std::move(reaction));
+    if (mode_ == ReactionMode::restart) cancel_running(ReplacedCancelReason());
+  }
+
+  void start(const Reaction& reaction) {
+    std::list<AnyJob> started(1);
+    const auto place = started.begin();
+    *place = reaction(loop_, {.key = "reaction", .observer = reporter_});
+    // It has, if the loop is ending.
+    if (place->is_finished()) return;
+    try {
+      place->when_finished([self = shared_from_this(), place] { self->go_on_after(place); });
+    } catch (...) {
+      place->cancel();
+      throw;
+    }
+    running_.splice(running_.end(), started);
+  }
+
+  void go_on_after(std::list<AnyJob>::iterator finished) {
+    running_.erase(finished);
+    while (running_.empty() && !waiting_.empty()) {
+      const Reaction next = std::move(waiting_.front());
+      waiting_.pop_front();
+      try {
+        start(next);
+      } catch (...) {
+        WeakController(reporter_->controller).report(std::current_exception());
+      }
     }
   }
 
-  void start(Ref<const StateCell> state) {
-    if (loop_->is_shut_down()) return;
-    const auto body = [react = setup_.react, state = std::move(state)](JobContext ctx) -> Task<> {
-      if (Task<> task = react(std::move(ctx), *state)) co_await task;
-    };
-    const Job<> job =
-        solo::spawn(*loop_->host(), {.key = "reaction", .observer = reporter_}, body, setup_.where);
-    const auto place = running_.insert(running_.end(), job_of(job));
-    job.when_finished([self = Ref<Core>(this), place] {
-      self->running_.erase(place);
-      if (!self->running_.empty() || self->waiting_.empty()) return;
-      Ref<const StateCell> next = std::move(self->waiting_.front());
-      self->waiting_.pop_front();
-      self->start(std::move(next));
-    });
-  }
-
-  Ref<LoopCore> loop_;
-  Setup setup_;
-  Ref<ControllerCore> source_;
+  /// It is used only by a listener or at the end of a job, and both end with it.
+  Loop& loop_;
+  ReactionMode mode_;
+  std::source_location where_;
+  ListenerList owners_;
+  /// That of the present source.
   std::shared_ptr<ReactionReporter> reporter_;
   Subscription subscription_;
-  std::list<Ref<JobCore>> running_;
-  std::deque<Ref<const StateCell>> waiting_;
+  /// It has the user's callables, which so die on the loop's thread.
+  Callback<Subscription(Offer)> callables_;
+  std::list<AnyJob> running_;
+  std::deque<Reaction> waiting_;
 };
 
-AnyReactor::AnyReactor(const AnyController& source, Setup setup) {
-  core_ = make_ref<Core>(source.loop().core(), std::move(setup));
-  core_->follow(source);
+AnyReactor::AnyReactor(const AnyController& source, ReactionMode mode, std::source_location where) {
+  const auto core = std::make_shared<Core>(source, mode, where);
+  core_ = core.get();
+  life_ = core->make_owner();
 }
 
-AnyReactor::~AnyReactor() { core_.leak()->abandon(); }
-
-void AnyReactor::set_source(const AnyController& source) { Ref<Core>(core_)->follow(source); }
+void AnyReactor::follow(const AnyController& source,
+                        const Callback<Subscription(Offer)>& subscribe) {
+  // For its check of the thread.
+  static_cast<void>(life_.is_active());
+  core_->follow(source, subscribe);
+}
 
 }  // namespace solo::detail

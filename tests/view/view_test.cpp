@@ -1,9 +1,12 @@
 #include <cmath>
 #include <solo/view.hpp>
+#include <string_view>
+#include <thread>
 
 #include "job/fixture.hpp"
+#include "support/brittle.hpp"
 
-namespace {
+namespace view_test {
 
 using namespace job_fixture;
 
@@ -266,4 +269,182 @@ TEST_F(Ui, UI_12_views_close_nothing_and_hear_writes_until_closing_finishes) {
   view.redraw();
 }
 
-}  // namespace
+template <class S>
+struct Holder : Controller<S> {
+  using Controller<S>::Controller;
+  using Controller<S>::external_set_state;
+};
+
+TEST_F(Ui, UI_3_a_listener_hears_each_value_though_an_earlier_one_has_written_over_it) {
+  const auto again = station->subscribe([&](const Weather& now) {
+    if (now.degrees == 1) station->set(2);
+  });
+  const auto subscription = select(*station, &Weather::degrees).subscribe(show());
+  const View view(*station, draw());
+  station->set(1);
+  expect_log("0, 1, 1, 2, 2");
+}
+
+TEST_F(Ui, UI_13_a_selected_value_may_point_into_the_state) {
+  const auto text = solo::make<Holder<std::string>>(loop, std::string(40, 'a'));
+  const auto initial = [](const std::string& all) { return std::string_view(all).substr(0, 1); };
+  const auto show_text = [&](std::string_view shown) { log(shown); };
+  const auto by_equality = select(*text, initial);
+  const auto by_test = select(*text, initial, std::not_equal_to());
+  const auto first = by_equality.subscribe(show_text);
+  const auto second = by_test.subscribe(show_text);
+  const SelectorView view(*text, initial, show_text);
+  for (int write = 0; write < 4; ++write) text->external_set_state(std::string(40, 'a'));
+  const std::vector<std::string> reuse_of_memory(8, std::string(40, 'z'));
+  EXPECT_TRUE(by_equality.value() == "a" && by_test.value() == "a");
+  text->external_set_state(std::string(40, 'b'));
+  expect_log("a, b, b, b");
+}
+
+TEST_F(Ui, UI_5_after_a_copy_that_throws_each_view_is_right_by_the_next_write) {
+  sweep_throws([&](auto light) {
+    const auto text = solo::make<Holder<std::string>>(loop, "a");
+    int errors = 0;
+    loop.on_uncaught([&](const Failed&) { ++errors; });
+    const auto brittle = [](const std::string& all) { return Brittle(all); };
+    const auto selection = select(*text, brittle);
+    const auto combined = combine(std::identity(), selection);
+    std::string heard = "a", heard_combined = "a", drawn;
+    const auto first = selection.subscribe([&](const Brittle& now) { heard = now.text; });
+    const auto second = combined.subscribe([&](const Brittle& now) { heard_combined = now.text; });
+    const SelectorView view(*text, brittle, [&](const Brittle& now) { drawn = now.text; });
+    light();
+    text->external_set_state("b");
+    const bool has_blown = Fuse::put_out();
+    EXPECT_EQ(errors, has_blown ? 1 : 0);
+    EXPECT_EQ(selection.value().text + combined.value().text, heard + heard_combined);
+    text->external_set_state("b");
+    EXPECT_EQ(heard + heard_combined + drawn, "bbb");
+    return has_blown;
+  });
+}
+
+TEST_F(Ui, UI_11_a_reaction_whose_copy_of_the_state_throws_holds_up_no_other) {
+  sweep_throws([&](auto light) {
+    const auto text = solo::make<Holder<Brittle>>(loop, Brittle("-"));
+    std::size_t ended = 0;
+    loop.on_uncaught([&](const Failed&) { ++ended; });
+    const Reactor reactor(*text, {.mode = ReactionMode::sequential},
+                          [&](Ctx, Brittle then) -> Task<> {
+                            co_await sleep(1ms);
+                            ended += then.text.size();
+                          });
+    for (const char* letter : {"a", "b", "c"}) text->external_set_state(Brittle(letter));
+    light();
+    loop.run();
+    EXPECT_EQ(ended, 3U);
+    return Fuse::put_out();
+  });
+}
+
+TEST_F(Ui, UI_11_a_reactor_may_be_destroyed_by_its_own_test_or_on_another_thread) {
+  std::optional<Reactor<Weather>> reactor;
+  const auto destroy = [&](const Weather&, const Weather&) { return reactor.reset(), true; };
+  reactor.emplace(*station, ReactorOptions<Weather>{.listen_when = destroy}, react());
+  station->set(1);
+  expect_run("");
+
+  reactor.emplace(*station, react());
+  station->set(2);
+  expect_after(1ms, "begin 2");
+  std::jthread([&] { reactor.reset(); }).join();
+  expect_run("manual, tidied");
+  EXPECT_FALSE(station->has_listeners());
+}
+
+TEST_F(Ui, D_9_a_view_that_was_moved_from_says_so) {
+  View view(*station, draw());
+  SelectorView part(*station, &Weather::degrees, show());
+  const auto taken = std::pair(std::move(view), std::move(part));
+  // NOLINTBEGIN(bugprone-use-after-move)
+  EXPECT_THROW(view.redraw(), StateError);
+  EXPECT_THROW(view.set_source(*other), StateError);
+  EXPECT_THROW(part.set_selector(&Weather::degrees), StateError);
+  // NOLINTEND(bugprone-use-after-move)
+  station->set(1);
+  expect_log("0, 0, 1, 1");
+}
+
+class Combined : public Ui {
+ public:
+  static Selection<int> degrees_at(const Owned<Station>& at) {
+    return select(*at, &Weather::degrees);
+  }
+  static std::string both(int a, int b) { return std::to_string(a) + "/" + std::to_string(b); }
+  Subscription hear(const Selection<std::string>& selection) {
+    return selection.subscribe([this](const std::string& text) { log(text); });
+  }
+};
+
+TEST_F(Combined, UI_14_two_parts_of_one_write_change_together_also_when_nested) {
+  const auto degrees = degrees_at(station);
+  const auto doubled = combine([](int value) { return 2 * value; }, degrees);
+  const auto pair = combine(both, degrees, doubled);
+  const auto early =
+      degrees.subscribe([&] { log("read " + combine(both, degrees, doubled).value()); });
+  const auto heard = hear(pair);
+  const auto late = doubled.subscribe(show());
+  station->set(1);
+  expect_log("read 1/2, 1/2, 2");
+}
+
+TEST_F(Combined, UI_14_writes_that_follow_from_one_write_are_heard_as_one) {
+  const auto source = solo::make<Station>(loop, log);
+  const auto heard = hear(combine(both, degrees_at(station), degrees_at(other)));
+  const auto first = source->subscribe([&](const Weather& now) { station->set(now.degrees); });
+  const auto second = source->subscribe([&](const Weather& now) { other->set(now.degrees); });
+  source->set(1);
+  expect_log("1/1");
+  other->set(2);
+  expect_log("1/2");
+}
+
+TEST_F(Combined, UI_14_a_listener_that_writes_gives_all_another_round) {
+  const auto pair = combine(both, degrees_at(station), degrees_at(other));
+  const auto mirror = pair.subscribe([&] { other->set(station->current_state()->degrees); });
+  const auto heard = hear(pair);
+  station->set(1);
+  expect_log("1/50, 1/1");
+}
+
+TEST_F(Combined, UI_14_a_listener_that_spins_the_loop_does_not_hold_it_up) {
+  const auto heard = hear(combine(both, degrees_at(station), degrees_at(other)));
+  const auto dialog = station->subscribe([&] {
+    loop.poll();
+    log("closed");
+  });
+  station->set(1);
+  expect_log("1/50, closed");
+}
+
+TEST_F(Combined, UI_15_the_function_runs_only_for_a_change_of_an_input) {
+  const auto logged = [&](int a, int b) { return log("run"), both(a, b); };
+  auto heard = hear(combine(logged, degrees_at(station), degrees_at(other)));
+  station->set(0, true);
+  expect_log("run");
+  heard.cancel();
+  EXPECT_FALSE(station->has_listeners() || other->has_listeners());
+
+  solo::testing::TestLoop elsewhere;
+  const auto stranger = solo::make<Station>(elsewhere, log);
+  EXPECT_THROW(combine(both, degrees_at(station), degrees_at(stranger)), ArgumentError);
+}
+
+TEST_F(Combined, UI_15_it_outlasts_the_closing_of_one_controller_but_not_its_deletion) {
+  const auto pair = combine(both, degrees_at(station), degrees_at(other));
+  const auto heard = hear(pair);
+  loop.run(station->close());
+  other->set(1);
+  station.reset();
+  other->set(2);
+  expect_log("0/1");
+  EXPECT_FALSE(heard.is_active() || other->has_listeners());
+  EXPECT_THROW(pair.value(), StateError);
+}
+
+}  // namespace view_test

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <source_location>
 #include <utility>
 
 #include "solo/controller/controller.hpp"
+#include "solo/job/spawn.hpp"
 
 namespace solo {
 
@@ -31,22 +36,28 @@ struct ReactorOptions {
 namespace detail {
 
 /// A reactor without the type of the state.
-class AnyReactor : Pinned {
- protected:
-  struct Setup {
-    ReactionMode mode;
-    Callback<bool(const AnyTransition&)> listen_when;
-    Callback<Task<>(JobContext, const StateCell&)> react;
-    std::source_location where;
-  };
+class AnyReactor {
+ public:
+  AnyReactor(const AnyReactor&) = delete;
+  AnyReactor& operator=(const AnyReactor&) = delete;
 
-  AnyReactor(const AnyController& source, Setup setup);
-  ~AnyReactor();
-  void set_source(const AnyController& source);
+ protected:
+  /// Starts the job for one change.
+  using Reaction = Callback<AnyJob(Loop&, JobOptions)>;
+  /// Takes a change, unless the reactor has left that source.
+  using Offer = Callback<void(Reaction)>;
+
+  AnyReactor(const AnyController& source, ReactionMode mode, std::source_location where);
+  ~AnyReactor() = default;
+  /// Unless that is the present source, it leaves that one and calls `subscribe`.
+  void follow(const AnyController& source, const Callback<Subscription(Offer)>& subscribe);
 
  private:
   class Core;
-  Ref<Core> core_;
+
+  Core* core_;
+  /// It owns the core, and has the loop stop that if it is destroyed on another thread.
+  Subscription life_;
 };
 
 }  // namespace detail
@@ -69,25 +80,47 @@ class Reactor : detail::AnyReactor {
   template <class F>
   Reactor(const Controller<S>& source, std::type_identity_t<ReactorOptions<S>> options, F body,
           Where where = Where::current())
-      : AnyReactor(source, {options.mode,
-                            [wanted = std::move(options.listen_when)](const AnyTransition& any) {
-                              const Transition<S> change = detail::typed<S>(any);
-                              return !wanted || wanted(detail::previous_of(change), change.current);
-                            },
-                            erased(std::move(body)), where}) {}
+      : AnyReactor(source, options.mode, where),
+        listen_when_(std::move(options.listen_when)),
+        start_(starter_of(std::move(body), where)) {
+    set_source(source);
+  }
 
   /// Follows this controller from now on. Unless it is the present one, that drops the changes
   /// that wait and cancels the reactions. It must be on the same loop.
-  void set_source(const Controller<S>& source) { AnyReactor::set_source(source); }
+  void set_source(const Controller<S>& source) {
+    follow(source, [&source, start = start_, is_wanted = listen_when_](const Offer& offer) {
+      const auto take = [&source, offer, start] {
+        offer([start, state = source.published_state()](Loop& loop, JobOptions options) {
+          return start(loop, std::move(options), state);
+        });
+      };
+      if (!is_wanted) return source.subscribe([take](const Transition<S>&) { take(); });
+      return source.subscribe([take, is_wanted](const S& previous, const S& current) {
+        if (is_wanted(previous, current)) take();
+      });
+    });
+  }
 
  private:
+  using Start = Callback<AnyJob(Loop&, JobOptions, const Snapshot<S>&)>;
+
   template <class F>
-  static auto erased(F body) {
-    static_assert(detail::check_body<F, JobContext, const S&>());
-    return [body = std::move(body)](JobContext ctx, const detail::StateCell& state) mutable {
-      return detail::call_as_task(body, std::move(ctx), detail::value_in<S>(state));
+  static Start starter_of(F body, Where where) {
+    static_assert(std::invocable<F&, JobContext&, const S&>,
+                  "a reactor's body takes a solo::JobContext and then the state");
+    return [shared = std::make_shared<F>(std::move(body)), where](
+               Loop& loop, JobOptions options, const Snapshot<S>& state) -> AnyJob {
+      // The job keeps both arguments, so the body may take either by reference.
+      auto react = [shared, state, kept = std::optional<JobContext>()](JobContext ctx) mutable {
+        return (*shared)(kept.emplace(std::move(ctx)), *state);
+      };
+      return solo::spawn(loop, std::move(options), std::move(react), where);
     };
   }
+
+  Callback<bool(const S&, const S&)> listen_when_;
+  Start start_;
 };
 
 }  // namespace solo
