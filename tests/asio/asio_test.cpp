@@ -1,7 +1,6 @@
 // One unit, since Asio's headers are most of the cost of compiling it.
 #if defined(__SANITIZE_ADDRESS__) || defined(__clang__)
-// So that a sanitizer sees a use after free.
-#define ASIO_DISABLE_SMALL_BLOCK_RECYCLING
+// So that a sanitizer sees a use after free. Asio 1.22 does not compile with its own such macro.
 #define BOOST_ASIO_DISABLE_SMALL_BLOCK_RECYCLING
 #endif
 
