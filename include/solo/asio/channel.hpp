@@ -19,11 +19,11 @@ template <class C>
 using Received = detail::Awaited<decltype(std::declval<C&>().async_receive(use_task))>;
 
 template <class C>
-class ReceivingSource final : public detail::Source<Received<C>> {
+class ReceivingSource {
  public:
   explicit ReceivingSource(C& channel) noexcept : channel_(channel) {}
 
-  Task<std::optional<Received<C>>> next() override {
+  Task<std::optional<Received<C>>> next() {
     try {
       co_return co_await channel_.async_receive(use_task);
     } catch (const SystemError& error) {
@@ -43,8 +43,7 @@ class ReceivingSource final : public detail::Source<Received<C>> {
 /// `close` drops unread messages. `ctx.each` also takes the channel itself.
 template <asio_detail::AsioChannel C>
 Stream<asio_detail::Received<C>> stream_of(C& channel) {
-  return Stream<asio_detail::Received<C>>(
-      detail::make_ref<asio_detail::ReceivingSource<C>>(channel));
+  return make_stream<asio_detail::ReceivingSource<C>>(channel);
 }
 
 }  // namespace solo::inline SOLO_ASIO_FLAVOUR
