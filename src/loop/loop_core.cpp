@@ -200,7 +200,9 @@ void LoopCore::flush() noexcept {
 }
 
 void LoopCore::shut_down() noexcept {
-  if (std::exchange(shut_down_, true)) return;
+  // By a second call, other threads may be reading it.
+  if (shut_down_) return;
+  shut_down_ = true;
   review_watchers();
   if (batches_running_ != 0) {
     std::fputs("solo: a loop was destroyed by its own work; destroy it after it returns\n", stderr);

@@ -49,7 +49,7 @@ class RemoteFuture : public std::future<T> {
     if (!core_->block(loop_.get(), time_after(Clock::now(), to_duration(limit)))) {
       return std::future_status::timeout;
     }
-    // The thread that ended the job may still be filling the promise.
+    // The thread that ended the job may still be filling the future.
     Base::wait();
     return std::future_status::ready;
   }
@@ -65,30 +65,23 @@ class RemoteFuture : public std::future<T> {
   friend struct detail::Access;
   using Core = detail::TypedRemote<T>;
 
-  struct PromiseKeeper final : detail::Watcher {
-    explicit PromiseKeeper(Core& watched) : job(watched) {}
+  /// It uses a task, since a promise may hang for good once a move has thrown in `set_value`.
+  struct Filler final : detail::Watcher {
+    explicit Filler(Core& watched)
+        : job(watched), fill([&watched]() -> T { return watched.copy_outcome().value(); }) {}
     void on_lit() noexcept override {
-      try {
-        if constexpr (std::is_void_v<T>) {
-          job->copy_outcome().value();
-          promise.set_value();
-        } else {
-          promise.set_value(job->copy_outcome().value());
-        }
-      } catch (...) {
-        promise.set_exception(std::current_exception());
-      }
+      fill();
       delete this;
     }
     detail::Ref<Core> job;
-    std::promise<T> promise;
+    std::packaged_task<T()> fill;
   };
 
   RemoteFuture(Core& core, detail::Ref<detail::LoopCore> loop)
       : core_(core), loop_(std::move(loop)) {
-    auto keeper = std::make_unique<PromiseKeeper>(core);
-    static_cast<Base&>(*this) = keeper->promise.get_future();
-    if (PromiseKeeper* const watcher = keeper.release(); !core.watch(*watcher)) watcher->on_lit();
+    auto filler = std::make_unique<Filler>(core);
+    static_cast<Base&>(*this) = filler->fill.get_future();
+    if (Filler* const watcher = filler.release(); !core.watch(*watcher)) watcher->on_lit();
   }
 
   detail::Ref<Core> core_;
