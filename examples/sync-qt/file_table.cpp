@@ -22,58 +22,31 @@ int percent_of(const FileStatus& file) {
   return static_cast<int>(100 * std::min(file.sent, size) / size);
 }
 
-QVariant cell_text(const FileStatus& file, int column) {
-  const Entry& entry = *file.entry;
-  if (column == FileTable::path) return QFile::decodeName(entry.path.c_str());
-  if (column == FileTable::progress) return percent_of(file);
-  if (column == FileTable::status) return status_text(file);
-  if (entry.kind != Entry::Kind::file) return {};
-  return QLocale().formattedDataSize(static_cast<qint64>(entry.size), 1);
+QString path_text(const FileStatus& file) { return QFile::decodeName(file.entry->path.c_str()); }
+
+QString size_text(const FileStatus& file) {
+  if (file.entry->kind != Entry::Kind::file) return {};
+  return QLocale().formattedDataSize(static_cast<qint64>(file.entry->size), 1);
+}
+
+int to_the_right(const FileStatus& /*file*/) { return (Qt::AlignRight | Qt::AlignVCenter).toInt(); }
+
+QVariant red_if_failed(const FileStatus& file) {
+  return file.phase == Phase::failed ? QColor(0xc6, 0x28, 0x28) : QVariant();
 }
 
 }  // namespace
 
-FileTable::FileTable(const SyncController& sync)
-    : subscription_(sync.subscribe([this](const State& state) {
-        if (state.changed) update(*state.changed);
-      })) {}
-
-void FileTable::update(const FileStatus& changed) {
-  const int row = static_cast<int>(changed.id);
-  if (changed.id == rows_.size()) {
-    beginInsertRows({}, row, row);
-    rows_.push_back(changed);
-    endInsertRows();
-  } else {
-    rows_.at(changed.id) = changed;
-    emit dataChanged(index(row, progress), index(row, status));
-  }
+// [model]
+FileTable::FileTable(const SyncController& sync) : TableModel(solo::select(sync, &State::files)) {
+  add_column("File", path_text);
+  add_column("Size", size_text);
+  add_column("Progress", percent_of);
+  add_column("Status", status_text);
+  set_role(size, Qt::TextAlignmentRole, to_the_right);
+  set_role(status, Qt::ForegroundRole, red_if_failed);
 }
-
-int FileTable::rowCount(const QModelIndex& parent) const {
-  return parent.isValid() ? 0 : static_cast<int>(rows_.size());
-}
-
-int FileTable::columnCount(const QModelIndex& parent) const {
-  return parent.isValid() ? 0 : int{columns};
-}
-
-QVariant FileTable::data(const QModelIndex& cell, int role) const {
-  const FileStatus& row = file(cell.row());
-  if (role == Qt::DisplayRole) return cell_text(row, cell.column());
-  if (role == Qt::TextAlignmentRole && cell.column() == size) {
-    return (Qt::AlignRight | Qt::AlignVCenter).toInt();
-  }
-  if (role == Qt::ForegroundRole && cell.column() == status && row.phase == Phase::failed) {
-    return QColor(0xc6, 0x28, 0x28);
-  }
-  return {};
-}
-
-QVariant FileTable::headerData(int column, Qt::Orientation orientation, int role) const {
-  if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
-  return QStringList{"File", "Size", "Progress", "Status"}.value(column);
-}
+// [/model]
 
 void ProgressDelegate::paint(QPainter* painter, const QStyleOptionViewItem& item,
                              const QModelIndex& cell) const {

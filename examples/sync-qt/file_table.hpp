@@ -1,32 +1,18 @@
 #pragma once
 
-#include <QAbstractTableModel>
 #include <QStyledItemDelegate>
-#include <vector>
+#include <solo/qt.hpp>
 
 #include "controller/sync_controller.hpp"
 
 namespace solo_sync {
 
-/// A row for each file of a sync that has none yet. A row's number is the file's id.
-class FileTable : public QAbstractTableModel {
+/// A row for each file of a sync.
+class FileTable : public solo::TableModel<FileId, FileStatus> {
  public:
-  enum Column { path, size, progress, status, columns };
+  enum Column { path, size, progress, status };
 
   explicit FileTable(const SyncController& sync);
-
-  const FileStatus& file(int row) const { return rows_.at(static_cast<std::size_t>(row)); }
-
-  int rowCount(const QModelIndex& parent = {}) const override;
-  int columnCount(const QModelIndex& parent = {}) const override;
-  QVariant data(const QModelIndex& cell, int role) const override;
-  QVariant headerData(int column, Qt::Orientation orientation, int role) const override;
-
- private:
-  void update(const FileStatus& changed);
-
-  std::vector<FileStatus> rows_;
-  solo::Subscription subscription_;
 };
 
 /// Draws a percentage as a bar.

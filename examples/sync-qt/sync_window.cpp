@@ -129,7 +129,7 @@ QLayout* SyncWindow::make_summary() {
 std::vector<FileId> SyncWindow::selected_files() const {
   std::vector<FileId> ids;
   for (const QModelIndex& row : list_->selectionModel()->selectedRows()) {
-    ids.push_back(files_.file(shown_.mapToSource(row).row()).id);
+    ids.push_back(files_.entry(row).id);
   }
   return ids;
 }

@@ -5,6 +5,7 @@
 #include <iosfwd>
 #include <memory>
 #include <optional>
+#include <solo/view/table.hpp>
 #include <string>
 
 #include "controller/entry.hpp"
@@ -43,11 +44,13 @@ struct Totals {
   void remove(const FileStatus& file);
 };
 
-/// Its size does not depend on the number of files, so neither does the cost of a write. A view
-/// with a row per file redraws the one that `changed` names.
+using Files = solo::Table<FileId, FileStatus>;
+
+/// A write copies no file's status but the one that it changes.
 struct State {
   bool paused = false;
   Totals totals{};
+  Files files{};
   std::optional<FileStatus> changed{};  ///< The file that this write is about, if any.
 };
 

@@ -21,6 +21,7 @@ auto move_on(FileStatus& file, Phase phase, std::uint64_t sent = 0, std::string 
     file.sent = sent;
     file.error = error;
     state.totals.add(file);
+    state.files.set(file.id, file);
     state.changed = file;
   };
 }
@@ -41,6 +42,7 @@ FileId SyncController::add(Entry entry) {
   queue_file(file);
   external_update([&](State& state) {
     state.totals.add(file.status);
+    state.files.set(id, file.status);
     state.changed = file.status;
   });
   return id;
