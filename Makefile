@@ -3,7 +3,7 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: demo test asan tsan depth bench format docs clean
+.PHONY: demo test asan tsan depth bench instructions format docs clean
 
 demo:
 	@tools/install-packages demo
@@ -21,6 +21,12 @@ bench:
 	@tools/install-packages bench
 	cmake --preset bench
 	cmake --build --preset bench -j $(JOBS)
+
+instructions:
+	@tools/install-packages bench
+	cmake --preset bench
+	cmake --build --preset bench -j $(JOBS) --target solo-bench
+	bench/instructions build/bench/bin/solo-bench
 
 format:
 	@tools/install-packages format

@@ -6,7 +6,7 @@ if(NOT benchmark_FOUND OR NOT TARGET solo_with_asio OR NOT TARGET solo-sync)
   return()
 endif()
 
-# Each file of solo/ adds its own rows or side; see README.md.
+# Each file of solo/ and qt/ adds its own rows or side; see README.md.
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp solo/*.cpp)
 add_executable(solo-bench ${sources} hosts/asio.cpp peers/asio.cpp peers/floor.cpp)
 target_include_directories(solo-bench PRIVATE .)
@@ -27,7 +27,8 @@ endfunction()
 
 if(TARGET solo::qt)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
-  solo_bench_add(bench_qt SOURCES hosts/qt.cpp peers/qt.cpp LIBRARIES solo::qt)
+  file(GLOB qt_sources CONFIGURE_DEPENDS qt/*.cpp)
+  solo_bench_add(bench_qt SOURCES hosts/qt.cpp peers/qt.cpp ${qt_sources} LIBRARIES solo::qt)
   set_target_properties(bench_qt PROPERTIES AUTOMOC ON)
 endif()
 

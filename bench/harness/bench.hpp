@@ -1,9 +1,11 @@
 // What a file of benchmarks needs: rows, the meter of a workload, and registration.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 
 namespace bench {
@@ -17,6 +19,7 @@ struct Row {
   double target = 0;               ///< how many times faster than the yardstick solo aims to be
   std::string yardstick = "Asio";  ///< a side of this row
   std::string table = "Workloads";
+  int budget = 0;  ///< the most instructions that an operation of solo's should take
 };
 
 /// What the operations of a round did. Each one adds 1 to both, and the meter checks that.
@@ -52,7 +55,7 @@ class Meter {
   bool next_round();
 
   /// Leaves the round so far out of the time, though not out of the heap figures.
-  void restart_clock() { started_ = Clock::now(); }
+  void restart_clock();
 
   /// Per operation, once the workload has returned.
   double seconds() const;
@@ -98,9 +101,11 @@ using Workload = std::function<void(Meter&)>;
 void add(const Row& row, const std::string& side, Workload workload);
 void add(const Footprint& footprint, const std::string& side, std::function<void(Scale&)> workload);
 
-/// Adds the rows `name@10`, `name@1000` and `name@1000000` to the table of features, as far as
-/// the size of `row`.
-void add_at_sizes(Row row, const std::string& side, const Workload& workload);
+inline constexpr std::array feature_sizes{10, 1000, 1'000'000};
+
+/// Adds a row `name@SIZE` to the table of features for each of `sizes`, as far as that of `row`.
+void add_at_sizes(Row row, const std::string& side, const Workload& workload,
+                  std::span<const int> sizes = feature_sizes);
 
 /// A constant of this type runs a file's `add` calls before `main`.
 struct Registration {

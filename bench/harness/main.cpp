@@ -31,8 +31,10 @@ constexpr int passes_per_feature_sample = 3;  // and so does one that has no tar
 void print_usage() {
   std::cout << "usage: solo-bench [PASSES] [--benchmark_filter=REGEX] [--benchmark_list_tests]\n"
                "       solo-bench ROW SIDE ROUNDS\n"
+               "       solo-bench --cells\n"
                "The first form prints the tables; REGEX chooses among names like W1/solo/time.\n"
-               "The second runs one cell once, for a profiler.\n";
+               "The second runs one cell once, for a profiler.\n"
+               "The third lists each cell's row, side, operations in a round and budget.\n";
 }
 
 int positive_number(const char* text) {
@@ -134,6 +136,13 @@ void run_one(const std::string& row, const std::string& side, int rounds) {
   cell->best_seconds = measure(*cell, Meter::Mode::time).seconds();
 }
 
+void print_cells() {
+  for (const TimedCell& cell : timed_cells()) {
+    std::cout << cell.row.name << '\t' << cell.side << '\t' << cell.row.size << '\t'
+              << (is_solo(cell.side) ? cell.row.budget : 0) << '\n';
+  }
+}
+
 /// Describes the machine and leaves the samples to the tables.
 class MachineReporter final : public benchmark::BenchmarkReporter {
  public:
@@ -156,7 +165,9 @@ int main(int argc, char** argv) {
   mallopt(M_MMAP_MAX, 0);
 
   benchmark::Initialize(&argc, argv, bench::print_usage);
-  if (argc == 4) {
+  if (argc == 2 && std::strcmp(argv[1], "--cells") == 0) {
+    bench::print_cells();
+  } else if (argc == 4) {
     bench::run_one(argv[1], argv[2], bench::positive_number(argv[3]));
   } else if (argc <= 2) {
     bench::schedule_all(argc == 2 ? bench::positive_number(argv[1]) : bench::default_passes);

@@ -11,6 +11,7 @@ void fail(const char* expectation) {
   std::_Exit(EXIT_FAILURE);
 }
 
+// The script `instructions` has callgrind look for the calls of these two by name.
 bool Meter::next_round() {
   if (rounds_begun_ > 1) elapsed_ += Clock::now() - started_;
   if (rounds_begun_ > 0 && (tally.bodies != size() || tally.results != size())) {
@@ -22,9 +23,11 @@ bool Meter::next_round() {
   const bool is_over = rounds_begun_++ > row_.rounds;
   if (mode_ == Mode::heap && rounds_begun_ == 2) start_counting_heap();
   if (mode_ == Mode::heap && is_over) heap_use_ = stop_counting_heap();
-  restart_clock();
+  started_ = Clock::now();
   return !is_over;
 }
+
+void Meter::restart_clock() { started_ = Clock::now(); }
 
 double Meter::operations() const {
   require(rounds_begun_ == row_.rounds + 2, "a workload goes on until next_round() is false");

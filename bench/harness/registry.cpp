@@ -24,11 +24,12 @@ void add(const Footprint& footprint, const std::string& side,
   weighed_cells().push_back({footprint, side, std::move(workload)});
 }
 
-void add_at_sizes(Row row, const std::string& side, const Workload& workload) {
+void add_at_sizes(Row row, const std::string& side, const Workload& workload,
+                  std::span<const int> sizes) {
   const std::string name = row.name;
   row.table = "Features";
   const int largest = row.size;
-  for (const int size : {10, 1000, 1'000'000}) {
+  for (const int size : sizes) {
     if (size > largest) break;
     row.name = name + '@' + std::to_string(size);
     row.size = size;

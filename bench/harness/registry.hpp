@@ -23,6 +23,8 @@ struct WeighedCell {
   std::optional<double> bytes = {};
 };
 
+inline bool is_solo(const std::string& side) { return side.starts_with("solo"); }
+
 std::vector<TimedCell>& timed_cells();
 std::vector<WeighedCell>& weighed_cells();
 

@@ -63,22 +63,24 @@ class Table {
 template <class Cell>
 std::vector<Cell> in_column_order(std::vector<Cell> cells) {
   std::ranges::sort(cells, {}, [](const Cell& cell) {
-    return std::pair(!cell.side.starts_with("solo"), std::string_view(cell.side));
+    return std::pair(!is_solo(cell.side), std::string_view(cell.side));
   });
   return cells;
 }
 
-const char* verdict(bool is_met) { return is_met ? " met" : " missed"; }
+const char* verdict(bool is_met) { return is_met ? "    met" : " missed"; }
 
 void add_ratio(Table& table, const TimedCell& solo) {
   const Row& row = solo.row;
   for (const TimedCell& other : timed_cells()) {
     if (other.row.name != row.name || other.side != row.yardstick || !other.best_seconds) continue;
     const double ratio = *other.best_seconds / *solo.best_seconds;
-    table.set(row.name, "solo's speed", fixed(ratio, 2) + " x " + row.yardstick);
-    if (row.target > 0) {
-      table.set(row.name, "target", fixed(row.target, 1) + verdict(ratio >= row.target));
-    }
+    const bool has_target = row.target > 0;
+    table.set_label(row.name, "row", row.name);
+    table.set_label(row.name, "yardstick", row.yardstick);
+    table.set(row.name, "target", has_target ? fixed(row.target, 1) : "");
+    table.set(row.name, solo.side,
+              fixed(ratio, 2) + (has_target ? verdict(ratio >= row.target) : ""));
   }
 }
 
@@ -91,6 +93,7 @@ std::string describe(HeapUse use) {
 void print_timed() {
   const auto cells = in_column_order(timed_cells());
   std::map<std::string, Table, std::greater<>> times;
+  Table ratios;
   Table heap;
   for (const TimedCell& cell : cells) {
     const std::string& name = cell.row.name;
@@ -106,9 +109,10 @@ void print_timed() {
     }
   }
   for (const TimedCell& cell : cells) {
-    if (cell.side == "solo" && cell.best_seconds) add_ratio(times[cell.row.table], cell);
+    if (is_solo(cell.side) && cell.best_seconds) add_ratio(ratios, cell);
   }
   for (const auto& [title, table] : times) table.print(title + ": ns per operation, best sample");
+  ratios.print("How many times faster solo is than the yardstick");
   heap.print("Heap allocations (and bytes) per operation, after one round of warming up");
 }
 
@@ -118,12 +122,10 @@ void print_weighed() {
   for (const WeighedCell& cell : cells) {
     if (!cell.bytes) continue;
     table.set_label(cell.row.name, "object", cell.row.name);
-    table.set(cell.row.name, cell.side, fixed(*cell.bytes, 0));
-  }
-  for (const WeighedCell& cell : cells) {
-    const double limit = cell.row.limit;
-    if (cell.side != "solo" || !cell.bytes || limit == 0) continue;
-    table.set(cell.row.name, "target", fixed(limit, 0) + verdict(*cell.bytes <= limit));
+    const double limit = is_solo(cell.side) ? cell.row.limit : 0;
+    if (limit > 0) table.set(cell.row.name, "target", fixed(limit, 0));
+    table.set(cell.row.name, cell.side,
+              fixed(*cell.bytes, 0) + (limit > 0 ? verdict(*cell.bytes <= limit) : ""));
   }
   table.print("Bytes of heap held per object");
 }

@@ -22,8 +22,7 @@ void with_event_loop(const std::function<void(Host&)>& use);
 /// Binds a workload to a kind of loop.
 Workload on_host(WithHost with_host, void (*workload)(Host&, Meter&));
 
-/// Adds W1 to W6 and the features as `side`, which is "solo" on the built-in loop and "solo on ..."
-/// elsewhere.
+/// Adds W1 to W6, and the features at 1,000, as `side`, which is "solo on ...".
 void add_host(const std::string& side, WithHost with_host);
 
 }  // namespace bench

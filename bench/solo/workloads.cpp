@@ -1,8 +1,12 @@
 // solo's side of the workloads, written as an application would: methods of a controller.
 #include "workloads.hpp"
 
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <thread>
+#include <tuple>
+#include <variant>
 #include <vector>
 
 #include "solo/features.hpp"
@@ -41,67 +45,75 @@ namespace {
   co_return 0;
 }
 
-class Worker : public solo::Controller<int> {
+using Children = std::vector<solo::ChildJob<int>>;
+
+struct Offline {};
+struct Ready {
+  int sent = 0;
+};
+
+/// Its bodies work in the part `W` of the state `S`.
+template <class S, class W = S>
+class BasicWorker : public solo::Controller<S> {
+  using Ctx = typename solo::Controller<S>::template Context<W>;
+
  public:
-  explicit Worker(solo::Init init) : Controller(init, 0) {}
+  explicit BasicWorker(solo::Init init) : solo::Controller<S>(init, W()) {}
 
   solo::Job<int> plain() {
-    return enqueue([](Context<>) { return plain_job(); });
+    return this->enqueue([](Ctx) { return plain_job(); });
   }
 
   solo::Job<void> submit() {
-    return enqueue([](Context<>) -> solo::Task<> { tally.results += co_await plain_job(); });
+    return this->enqueue([](Ctx) -> solo::Task<> { tally.results += co_await plain_job(); });
   }
 
   solo::Job<int> yielding() {
-    return enqueue([](Context<>) { return serial_yielding_job(); });
+    return this->enqueue([](Ctx) { return serial_yielding_job(); });
   }
 
-  solo::Job<void> await_children(Meter& meter) {
-    return enqueue([&meter](Context<> ctx) -> solo::Task<> {
-      const auto body = [](Context<>) { return plain_job(); };
-      while (meter.next_round()) {
-        for (int i = meter.size(); i > 0; --i) tally.results += co_await ctx.run(ctx.child(body));
+  template <solo::Task<int> (*child)()>
+  solo::Job<void> await_children(int count) {
+    return this->enqueue([count](Ctx ctx) -> solo::Task<> {
+      const auto body = [](Ctx) { return child(); };
+      for (int i = count; i > 0; --i) {
+        const int value = co_await ctx.run(ctx.child(body));
+        tally.results += value;
       }
     });
   }
 
-  solo::Job<void> await_tasks(Meter& meter) {
-    return enqueue([&meter](Context<>) -> solo::Task<> {
-      while (meter.next_round()) {
-        for (int i = meter.size(); i > 0; --i) tally.results += co_await plain_job();
-      }
+  solo::Job<void> await_tasks(int count) {
+    return this->enqueue([count](Ctx) -> solo::Task<> {
+      for (int i = count; i > 0; --i) tally.results += co_await plain_job();
     });
   }
 
-  solo::Job<void> fan_out(Meter& meter) {
-    return enqueue([&meter](Context<> ctx) -> solo::Task<> {
-      const auto body = [](Context<>) { return yielding_job(); };
-      std::vector<solo::ChildJob<int>> children;
-      while (meter.next_round()) {
-        for (int i = meter.size(); i > 0; --i) children.push_back(ctx.child(body));
-        for (const int value : co_await ctx.run_all(children)) tally.results += value;
-        children.clear();
-      }
+  solo::Job<void> fan_out(int count, Children& children) {
+    return this->enqueue([count, &children](Ctx ctx) -> solo::Task<> {
+      const auto body = [](Ctx) { return yielding_job(); };
+      for (int i = count; i > 0; --i) children.push_back(ctx.child(body));
+      for (const int value : co_await ctx.run_all(children)) tally.results += value;
+      children.clear();
     });
   }
 
   solo::Job<int> restart() {
-    return enqueue({.key = Op::search, .policy = solo::Policy::restart},
-                   [](Context<>) { return parked_job(); });
+    return this->enqueue({.key = Op::search, .policy = solo::Policy::restart},
+                         [](Ctx) { return parked_job(); });
   }
 
   /// Fills `children`, which the caller keeps until the job has ended.
-  solo::Job<void> park_children(int count, std::vector<solo::ChildJob<int>>& children) {
-    return enqueue([count, &children](Context<> ctx) {
+  solo::Job<void> park_children(int count, Children& children) {
+    return this->enqueue([count, &children](Ctx ctx) {
       for (int i = count; i > 0; --i) {
-        ctx.start(children.emplace_back(ctx.child([](Context<>) { return parked_job(); })));
+        ctx.start(children.emplace_back(ctx.child([](Ctx) { return parked_job(); })));
       }
     });
   }
 
   solo::Job<void> count_to(int last) {
-    return enqueue([last](Context<> ctx) {
+    return this->enqueue([last](Ctx ctx) {
       for (int value = 1; value <= last; ++value) {
         ++tally.bodies;
         ctx.set_state(value);
@@ -109,16 +121,14 @@ class Worker : public solo::Controller<int> {
     });
   }
 
-  solo::Job<void> catch_failures(Meter& meter) {
-    return enqueue([&meter](Context<> ctx) -> solo::Task<> {
-      const auto body = [](Context<>) { return failing_job(); };
-      while (meter.next_round()) {
-        for (int i = meter.size(); i > 0; --i) {
-          try {
-            co_await ctx.run(ctx.child(body));
-          } catch (const std::runtime_error&) {
-            ++tally.results;
-          }
+  solo::Job<void> catch_failures(int count) {
+    return this->enqueue([count](Ctx ctx) -> solo::Task<> {
+      const auto body = [](Ctx) { return failing_job(); };
+      for (int i = count; i > 0; --i) {
+        try {
+          co_await ctx.run(ctx.child(body));
+        } catch (const std::runtime_error&) {
+          ++tally.results;
         }
       }
     });
@@ -128,64 +138,138 @@ class Worker : public solo::Controller<int> {
   enum class Op { search };
 };
 
-template <class Job>
-void run_to_end(Host& host, const Job& job) {
-  host.run_until_idle();
+using Worker = BasicWorker<int>;
+using NarrowedWorker = BasicWorker<std::variant<Offline, Ready>, Ready>;
+
+void require_done(const solo::AnyJob& job) {
   require(job.is_finished() && job.outcome()->is_done(), "the workload's own job succeeds");
 }
 
-template <solo::Job<int> (Worker::*enqueue_one)()>
-void queue_jobs(Host& host, Meter& meter) {
-  const auto worker = solo::make<Worker>(host.loop);
-  std::vector<solo::Job<int>> jobs;
-  while (meter.next_round()) {
-    for (int i = meter.size(); i > 0; --i) jobs.push_back(((*worker).*enqueue_one)());
-    host.run_until_idle();
-    for (const auto& job : jobs) tally.results += job.outcome()->value();
-    jobs.clear();
-  }
+void run_to_end(Host& host, const solo::AnyJob& job) {
+  host.run_until_idle();
+  require_done(job);
 }
 
-template <solo::Job<void> (Worker::*root)(Meter&)>
-void as_root(Host& host, Meter& meter) {
-  const auto worker = solo::make<Worker>(host.loop);
-  run_to_end(host, ((*worker).*root)(meter));
-}
-
-solo::Task<> request_restarts(Worker& worker, Meter& meter) {
-  auto running = worker.restart();
-  while (Parked::count == 0) co_await solo::yield();
-  while (meter.next_round()) {
-    for (int i = meter.size(); i > 0; --i) {
-      const auto replaced = std::exchange(running, worker.restart());
-      while (!replaced.is_finished() || Parked::count == 0) co_await solo::yield();
-      require(Parked::count == 1, "one job is parked");
-      tally.results += replaced.outcome()->is_cancelled();
+/// The workloads on `Count` controllers of type `C`. They share each round equally, so that
+/// whatever one does is both a load on the others and counted.
+template <class C, std::size_t Count>
+class Crew {
+ public:
+  template <solo::Job<int> (C::*enqueue_one)()>
+  static void queue_jobs(Host& host, Meter& meter) {
+    const Crew crew(host);
+    Turn::free_places = Count;
+    std::vector<solo::Job<int>> jobs;
+    while (meter.next_round()) {
+      for (int i = share_of(meter); i > 0; --i) {
+        for (const auto& worker : crew.workers_) jobs.push_back(((*worker).*enqueue_one)());
+      }
+      host.run_until_idle();
+      for (const auto& job : jobs) tally.results += job.outcome()->value();
+      jobs.clear();
     }
   }
-  running.cancel();
-}
 
-solo::Task<> request_cancellations(Worker& worker, Meter& meter) {
-  std::vector<solo::ChildJob<int>> children;
-  while (meter.next_round()) {
-    auto parent = worker.park_children(meter.size(), children);
-    while (Parked::count < meter.size()) co_await solo::yield();
-    meter.restart_clock();
-    co_await parent.cancel();
-    for (const auto& child : children) tally.results += child.outcome()->is_cancelled();
-    children.clear();
+  template <solo::Job<void> (C::*root)(int)>
+  static void as_roots(Host& host, Meter& meter) {
+    as_roots_of(host, meter, [&](C& worker) { return (worker.*root)(share_of(meter)); });
   }
-}
 
-/// Requests come from a job outside the controller, since the loop is never idle between them.
-template <solo::Task<> (*requests)(Worker&, Meter&)>
-void as_client(Host& host, Meter& meter) {
-  const auto worker = solo::make<Worker>(host.loop);
-  const auto client = [&worker = *worker, &meter](solo::JobContext) {
-    return requests(worker, meter);
+  static void fan_out(Host& host, Meter& meter) {
+    std::array<Children, Count> lists;
+    as_roots_of(host, meter, [&, next = std::size_t()](C& worker) mutable {
+      return worker.fan_out(share_of(meter), lists[next++ % Count]);
+    });
+  }
+
+  /// Requests come from a job outside the controllers, since the loop is never idle between them.
+  template <solo::Task<> (Crew::*requests)(Meter&) const>
+  static void as_client(Host& host, Meter& meter) {
+    const Crew crew(host);
+    run_to_end(host,
+               solo::spawn(host.loop, [&](solo::JobContext) { return (crew.*requests)(meter); }));
+  }
+
+  solo::Task<> request_restarts(Meter& meter) const {
+    const auto restart = [](C& worker) { return worker.restart(); };
+    const auto is_finished = [](const solo::AnyJob& job) { return job.is_finished(); };
+    auto running = each(restart);
+    while (Parked::count < size) co_await solo::yield();
+    while (meter.next_round()) {
+      for (int i = share_of(meter); i > 0; --i) {
+        const auto replaced = std::exchange(running, each(restart));
+        while (!std::ranges::all_of(replaced, is_finished) || Parked::count < size) {
+          co_await solo::yield();
+        }
+        require(Parked::count == size, "one job of each controller is parked");
+        for (const auto& job : replaced) tally.results += job.outcome()->is_cancelled();
+      }
+    }
+    for (const auto& job : running) job.cancel();
+  }
+
+  solo::Task<> request_cancellations(Meter& meter) const {
+    Children children;
+    const auto park = [&](C& worker) { return worker.park_children(share_of(meter), children); };
+    while (meter.next_round()) {
+      const auto parents = each(park);
+      while (Parked::count < meter.size()) co_await solo::yield();
+      meter.restart_clock();
+      for (const auto& parent : parents) parent.cancel();
+      for (const auto& parent : parents) co_await parent.done();
+      for (const auto& child : children) tally.results += child.outcome()->is_cancelled();
+      children.clear();
+    }
+  }
+
+ private:
+  static constexpr int size = Count;
+
+  explicit Crew(Host& host) {
+    for (auto& worker : workers_) worker = solo::make<C>(host.loop);
+  }
+
+  static int share_of(const Meter& meter) { return meter.size() / size; }
+
+  /// A round is one root job of each controller.
+  template <class F>
+  static void as_roots_of(Host& host, Meter& meter, F enqueue_root) {
+    const Crew crew(host);
+    while (meter.next_round()) {
+      const auto roots = crew.each(enqueue_root);
+      host.run_until_idle();
+      for (const auto& job : roots) require_done(job);
+    }
+  }
+
+  /// The jobs that `call` gives for the controllers.
+  template <class F>
+  auto each(F&& call) const {
+    return std::apply([&](const auto&... worker) { return std::array{call(*worker)...}; },
+                      workers_);
+  }
+
+  std::array<solo::Owned<C>, Count> workers_;
+};
+
+/// Adds W1 to W6.
+template <class C, std::size_t Count = 1>
+void add_workloads(const std::string& side, WithHost with_host, int w1_budget = w1.budget) {
+  using Team = Crew<C, Count>;
+  const auto add_row = [&](const Row& row, void (*workload)(Host&, Meter&)) {
+    add(row, side, on_host(with_host, workload));
   };
-  run_to_end(host, solo::spawn(host.loop, client));
+  Row own_w1 = w1;
+  own_w1.budget = w1_budget;
+  add_row(own_w1, Team::template queue_jobs<&C::plain>);
+  add_row(w1m, Team::template queue_jobs<&C::plain>);
+  add_row(w2, Team::template queue_jobs<&C::yielding>);
+  add_row(w3, Team::template as_roots<&C::template await_children<plain_job>>);
+  add_row(w3s, Team::template as_roots<&C::template await_children<yielding_job>>);
+  add_row(w3n, Team::template as_roots<&C::await_tasks>);
+  add_row(w4, Team::fan_out);
+  add_row(w5, Team::template as_client<&Team::request_restarts>);
+  add_row(w6, Team::template as_client<&Team::request_cancellations>);
 }
 
 void change_state(Host& host, Meter& meter) {
@@ -210,9 +294,10 @@ void submit_from_thread(Host& host, Meter& meter) {
   }
 }
 
+template <class C>
 void weigh_queued_jobs(Scale& scale) {
   solo::EventLoop loop;
-  const auto worker = solo::make<Worker>(loop);
+  const auto worker = solo::make<C>(loop);
   std::vector<solo::Job<int>> jobs;
   jobs.reserve(static_cast<std::size_t>(scale.count()));
   scale.tare();
@@ -233,13 +318,28 @@ void weigh_idle_controllers(Scale& scale) {
   scale.weigh();
 }
 
+void add_features(const std::string& side, WithHost with_host, std::span<const int> sizes) {
+  for (const auto& features :
+       {queue_features(), job_features(), state_features(), wait_features()}) {
+    for (const Feature& feature : features) {
+      add_at_sizes(
+          {.name = feature.name, .description = feature.description, .size = feature.largest_size},
+          side, on_host(with_host, feature.workload), sizes);
+    }
+  }
+}
+
 const Registration registration([] {
   const std::string side = "solo";
-  add_host(side, with_event_loop);
+  add_workloads<Worker>(side, with_event_loop);
+  add_workloads<NarrowedWorker>("solo narrowed", with_event_loop, 520);
+  add_workloads<Worker, 2>("solo beside another", with_event_loop, 560);
+  add_features(side, with_event_loop, feature_sizes);
   add(w7, side, on_host(with_event_loop, change_state));
   add(w8, side, on_host(with_event_loop, submit_from_thread));
-  add(w9, side, on_host(with_event_loop, as_root<&Worker::catch_failures>));
-  add(queued_job, side, weigh_queued_jobs);
+  add(w9, side, on_host(with_event_loop, Crew<Worker, 1>::as_roots<&Worker::catch_failures>));
+  add(queued_job, side, weigh_queued_jobs<Worker>);
+  add(queued_job, "solo narrowed", weigh_queued_jobs<NarrowedWorker>);
   add(idle_controller, side, weigh_idle_controllers);
 });
 
@@ -256,22 +356,8 @@ Workload on_host(WithHost with_host, void (*workload)(Host&, Meter&)) {
 }
 
 void add_host(const std::string& side, WithHost with_host) {
-  add(w1, side, on_host(with_host, queue_jobs<&Worker::plain>));
-  add(w1m, side, on_host(with_host, queue_jobs<&Worker::plain>));
-  add(w2, side, on_host(with_host, queue_jobs<&Worker::yielding>));
-  add(w3, side, on_host(with_host, as_root<&Worker::await_children>));
-  add(w3n, side, on_host(with_host, as_root<&Worker::await_tasks>));
-  add(w4, side, on_host(with_host, as_root<&Worker::fan_out>));
-  add(w5, side, on_host(with_host, as_client<request_restarts>));
-  add(w6, side, on_host(with_host, as_client<request_cancellations>));
-  for (const auto& features :
-       {queue_features(), job_features(), state_features(), wait_features()}) {
-    for (const Feature& feature : features) {
-      add_at_sizes(
-          {.name = feature.name, .description = feature.description, .size = feature.largest_size},
-          side, on_host(with_host, feature.workload));
-    }
-  }
+  add_workloads<Worker>(side, with_host);
+  add_features(side, with_host, std::array{1000});
 }
 
 }  // namespace bench
