@@ -100,7 +100,9 @@ Pending AnyController::pending() const {
   Pending pending;
   core().for_each_lane([&pending](detail::LaneCore& lane) { lane.list_pending(pending); });
   if (is_finished() && core().has_feeds()) {
-    pending.entries.push_back({.phase = PendingEntry::Phase::stream, .closing = true});
+    PendingEntry& entry = pending.entries.emplace_back();
+    entry.phase = PendingEntry::Phase::stream;
+    entry.closing = true;
   }
   return pending;
 }
