@@ -63,6 +63,8 @@ TEST_F(Handles, a_conditional_of_handles_inside_co_await_is_right_or_says_what_i
   expect_first_or_refusal([&](Ctx ctx) -> Task<> {
     expect_first(co_await (yes ? ctx.race(ctx.child(first)) : ctx.race(ctx.child(second))));
   });
+  expect_first_or_refusal(
+      [&](Ctx) -> Task<> { expect_first(co_await (yes ? a.remote() : b.remote())); });
   EXPECT_EQ(loop.run(a) + loop.run(b), 3);
 }
 

@@ -58,7 +58,8 @@ class RemoteJob {
   friend struct detail::Access;
   using Core = detail::TypedRemote<T>;
 
-  RemoteJob(Core& core, detail::LoopCore& loop) noexcept : core_(core), loop_(loop) {}
+  RemoteJob(Core& core, detail::LoopCore& loop) noexcept
+      : core_(detail::Ref(core)), loop_(detail::Ref(loop)) {}
   explicit RemoteJob(const Job<T>& job) : core_(detail::make_ref<Core>()) {
     detail::Ref<detail::JobCore> followed = detail::job_of(job);
     loop_ = detail::Ref<detail::LoopCore>(followed->loop);
@@ -67,8 +68,7 @@ class RemoteJob {
   }
 
   Core& core() const {
-    if (!core_) detail::throw_state_error("this RemoteJob is empty, or was moved from");
-    return *core_;
+    return detail::require_usable(core_, "this RemoteJob is empty, or was moved from");
   }
 
   static Task<T> value_of(detail::Ref<Core> job) {
@@ -76,8 +76,8 @@ class RemoteJob {
     co_return job->read().value();
   }
 
-  detail::Ref<Core> core_;
-  detail::Ref<detail::LoopCore> loop_;
+  detail::HandleRef<Core> core_;
+  detail::HandleRef<detail::LoopCore> loop_;
 };
 
 }  // namespace solo
