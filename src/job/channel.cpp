@@ -29,7 +29,7 @@ ChannelCore::~ChannelCore() {
 }
 
 void ChannelCore::require_open() const {
-  if (is_closed()) throw_channel_closed();
+  if (mailbox_->is_closed()) throw_channel_closed();
 }
 
 void ChannelCore::push(Envelope& message) {
@@ -87,7 +87,6 @@ void ChannelCore::close(std::exception_ptr error) {
 
 bool ChannelCore::is_closed() const {
   require_own_thread();
-  const auto lock = mailbox_->lock();
   return mailbox_->is_closed();
 }
 
@@ -128,15 +127,18 @@ void ChannelCore::remove_feeder(Feeder& feeder) noexcept {
   remove_sender();
 }
 
+void ChannelCore::expect_feeders(Waker& reader) {
+  require_own_thread();
+  catch_up();
+  if (!feeders_.empty()) reader.keep_running();
+}
+
 bool ChannelCore::Arrival::ready(Waker& waker) {
   require_usable(channel_, "this Receiving was moved from");
   if (channel_->readers_.admits(place_, waker)) return true;
   if (!channel_->home_) return false;
-  channel_->require_own_thread();
-  channel_->catch_up();
-  if (channel_->readers_.admits(place_, waker)) return true;
-  if (!channel_->feeders_.empty()) waker.keep_running();
-  return false;
+  channel_->expect_feeders(waker);
+  return channel_->readers_.admits(place_, waker);
 }
 
 }  // namespace detail

@@ -6,7 +6,8 @@
 namespace solo::detail {
 
 void Mailbox::close(std::exception_ptr error) noexcept {
-  if (std::exchange(is_closed_, true)) return;
+  if (is_closed()) return;
+  is_closed_.store(true, std::memory_order_release);
   error_ = std::move(error);
   for (Entrant* next = outside_.front(); next != nullptr;) {
     Entrant& entrant = *std::exchange(next, outside_.after(*next));
@@ -17,7 +18,7 @@ void Mailbox::close(std::exception_ptr error) noexcept {
 }
 
 bool Mailbox::reserve() noexcept {
-  if (is_closed_ || !has_room() || !outside_.empty()) return false;
+  if (is_closed() || !has_room() || !outside_.empty()) return false;
   ++reserved_;
   return true;
 }
@@ -31,7 +32,7 @@ bool Mailbox::post(Ref<Envelope>& message) noexcept {
 }
 
 void Mailbox::line_up(Claim& claim) noexcept {
-  assert(!is_closed_ && claim.status == Entrant::Status::apart);
+  assert(!is_closed() && claim.status == Entrant::Status::apart);
   claim.status = Entrant::Status::outside;
   outside_.push_back(claim);
 }
@@ -99,10 +100,10 @@ void Mailbox::put_back(Ref<Envelope> message) noexcept {
   ++admitted_count_;
 }
 
-std::size_t Mailbox::settle() noexcept {
+void Mailbox::admit_what_fits() noexcept {
   // A closed channel has no bound: what it has accepted is read, and nobody waits for room.
-  while (!outside_.empty() && (is_closed_ || has_room())) admit_from_outside(*outside_.pop_front());
-  return is_closed_ && reserved_ == 0 ? ended : admitted_count_;
+  while (!outside_.empty() && (is_closed() || has_room()))
+    admit_from_outside(*outside_.pop_front());
 }
 
 void Mailbox::abandon(List<Entrant>& unread) noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <exception>
 #include <limits>
@@ -29,7 +30,8 @@ class Mailbox final : public SharedCounted {
     if (!is_shared_) is_shared_ = true;
   }
 
-  bool is_closed() const noexcept { return is_closed_; }
+  /// This needs no lock.
+  bool is_closed() const noexcept { return is_closed_.load(std::memory_order_acquire); }
   /// The messages on both sides of the bound.
   std::size_t size() const noexcept { return admitted_count_ + outside_count_; }
   /// Closing again does nothing. Room that is reserved already can still be filled.
@@ -56,13 +58,17 @@ class Mailbox final : public SharedCounted {
   Ref<Envelope> pop();
   void put_back(Ref<Envelope> message) noexcept;
   /// Admits what there is room for, and gives the number of readers that can be served.
-  std::size_t settle() noexcept;
+  std::size_t settle() noexcept {
+    if (!outside_.empty()) admit_what_fits();
+    return is_closed() && reserved_ == 0 ? ended : admitted_count_;
+  }
   /// Nobody can read any more. Hands over the messages, to be destroyed without the lock.
   void abandon(List<Entrant>& unread) noexcept;
 
  private:
   bool has_room() const noexcept { return admitted_count_ + reserved_ < capacity_; }
   void admit(Envelope& message) noexcept;
+  void admit_what_fits() noexcept;
   void admit_from_outside(Entrant& entrant) noexcept;
 
   List<Entrant> admitted_;
@@ -73,7 +79,7 @@ class Mailbox final : public SharedCounted {
   std::size_t reserved_ = 0;
   const std::size_t capacity_;
   std::exception_ptr error_;
-  bool is_closed_ = false;
+  std::atomic<bool> is_closed_ = false;
   bool is_abandoned_ = false;
   bool is_shared_ = false;
   mutable std::mutex mutex_;

@@ -15,54 +15,36 @@ WaitQueue::~WaitQueue() {
   }
 }
 
-void WaitQueue::join(Entry& entry, Waker& waker) {
-  detail::PolledWait& wait = detail::PolledWait::of(waker);
-  if (loop_.get() != &wait.loop()) {
-    require_own_thread();
-    loop_ = detail::Ref<detail::LoopCore>(wait.loop());
-  }
-  if (entry.wait != nullptr) leave(entry);
-  entry.queue = this;
-  entry.wait = &wait;
-  entry.is_admitted = false;
-  admitted_count_ < available_ ? admit(entry) : waiting_.push_back(entry);
+void WaitQueue::move_to(detail::LoopCore& loop) {
+  require_own_thread();
+  loop_ = detail::Ref<detail::LoopCore>(loop);
 }
 
 void WaitQueue::leave(Entry& entry) noexcept {
-  if (entry.queue == nullptr) {
+  WaitQueue* const queue = entry.queue;
+  if (queue == nullptr) {
     --entry.wait->lost_places;
     return;
   }
   entry.unlink();
   if (!entry.is_admitted) return;
-  --entry.queue->admitted_count_;
-  entry.queue->admit_waiting();
+  --queue->admitted_count_;
+  if (!queue->waiting_.empty()) queue->rebalance();
 }
 
-void WaitQueue::admit(Entry& entry) noexcept {
-  admitted_.push_back(entry);
-  entry.is_admitted = true;
-  ++admitted_count_;
-}
-
-void WaitQueue::admit_waiting() noexcept {
-  while (admitted_count_ < available_ && !waiting_.empty()) {
-    Entry& entry = *waiting_.pop_front();
-    admit(entry);
-    entry.wait->post();
-  }
-}
-
-void WaitQueue::serve(std::size_t count) noexcept {
-  available_ = count;
-  for (; admitted_count_ > count; --admitted_count_) {
+void WaitQueue::rebalance() noexcept {
+  for (; admitted_count_ > available_; --admitted_count_) {
     assert(!admitted_.empty());
     Entry& last = *admitted_.back();
     last.unlink();
     last.is_admitted = false;
     waiting_.push_front(last);
   }
-  admit_waiting();
+  while (admitted_count_ < available_ && !waiting_.empty()) {
+    Entry& entry = *waiting_.pop_front();
+    admit(entry);
+    entry.wait->post();
+  }
 }
 
 void WaitQueue::wake_all() {

@@ -15,6 +15,7 @@ WaitQueue& Semaphore::usable(const std::shared_ptr<WaitQueue>& queue) {
 
 std::optional<Permit> Semaphore::try_acquire() const {
   if (available() == 0) return std::nullopt;
+  queue_->set_available(queue_->available() - 1);
   return Permit(queue_);
 }
 

@@ -18,7 +18,7 @@ class Turnstile {
 
     const char* what() const noexcept { return "the turnstile"; }
     bool ready(solo::Waker& waker) { return queue_->admits(place_, waker); }
-    void take() { queue_->set_available(0); }
+    void take() { queue_->use_up(place_); }
 
    private:
     solo::WaitQueue* queue_;

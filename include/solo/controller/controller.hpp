@@ -65,7 +65,7 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   /// Every state from the moment that the stream is first read, in order. It ends when closing
   /// finishes, and `close` waits until its reader has taken that end.
   Stream<Snapshot<S>> states(StartWith start = StartWith::next_change) const {
-    return Stream<Snapshot<S>>(detail::make_ref<detail::StateSource<S>>(
+    return detail::Access::make<Stream<Snapshot<S>>>(detail::make_ref<detail::StateSource<S>>(
         detail::Ref<detail::Scope>(this->own_lane()), start == StartWith::current_state));
   }
 

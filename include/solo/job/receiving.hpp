@@ -13,7 +13,7 @@ class [[nodiscard]] Receiving {
  public:
   const char* what() const noexcept { return arrival_.what(); }
   bool ready(Waker& waker) { return arrival_.ready(waker); }
-  std::optional<T> take() { return detail::take_message<T>(arrival_.channel()); }
+  std::optional<T> take() { return detail::take_message<T>(arrival_.enter()); }
 
  private:
   friend struct detail::Access;

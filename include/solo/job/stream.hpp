@@ -95,13 +95,12 @@ class [[nodiscard]] Stream {
   using promise_type = typename detail::Generator<T>::Promise;
   using event_type = T;
 
-  explicit Stream(detail::Ref<detail::Source<T>> source) noexcept : core_(std::move(source)) {}
-
   /// Waits for the next event, subscribing first if need be. Empty is the end.
   Task<std::optional<T>> next() const { return next_of(core_); }
 
  private:
   friend struct detail::Access;
+  explicit Stream(detail::Ref<detail::Source<T>> source) noexcept : core_(std::move(source)) {}
 
   static Task<std::optional<T>> next_of(detail::Ref<detail::Source<T>> source) {
     if (!source) detail::throw_state_error("this Stream was moved from");
@@ -126,7 +125,7 @@ template <StreamSource S, class... Args>
   requires std::constructible_from<S, Args...>
 auto make_stream(Args&&... args) {
   using Source = detail::OwnSource<S>;
-  return Stream<typename Source::Event>(
+  return detail::Access::make<Stream<typename Source::Event>>(
       detail::make_ref<Source>(std::in_place, std::forward<Args>(args)...));
 }
 
@@ -148,7 +147,7 @@ class Generator final : public Source<T> {
       auto generator = make_ref<Generator>();
       generator->frame_ = this;
       owner_ = generator.get();
-      return Stream<T>(std::move(generator));
+      return Access::make<Stream<T>>(std::move(generator));
     }
     template <std::convertible_to<T> U = T>
     std::suspend_always yield_value(U&& event) {

@@ -46,11 +46,25 @@ class WaitQueue : detail::Pinned {
   /// For `ready`: joins the queue if need be, and says whether the wait is among those that can be
   /// served. If not, it is woken when it is.
   bool admits(Place& place, Waker& waker) {
-    if (place.entry_.queue != this) join(place.entry_, waker);
+    if (place.entry_.queue != this) join(place.entry_, detail::PolledWait::of(waker));
     return place.entry_.is_admitted;
   }
 
-  /// How many waits can be served. A `take` that uses something up lowers it.
+  /// For a `take` that uses something up: the wait leaves, and one fewer is available. A state
+  /// error if it is not admitted.
+  void use_up(Place& place) {
+    Entry& entry = place.entry_;
+    if (entry.queue != this || !entry.is_admitted) {
+      detail::throw_state_error("use_up was called for a wait that its WaitQueue has not admitted");
+    }
+    entry.unlink();
+    entry.queue = nullptr;
+    entry.wait = nullptr;
+    --admitted_count_;
+    --available_;
+  }
+
+  /// How many waits can be served.
   void set_available(std::size_t count) {
     require_own_thread();
     serve(count);
@@ -73,11 +87,27 @@ class WaitQueue : detail::Pinned {
   /// It checks the thread itself, and not in its destructors.
   friend class detail::ChannelCore;
 
-  void serve(std::size_t count) noexcept;
-  void join(Entry& entry, Waker& waker);
+  void serve(std::size_t count) noexcept {
+    available_ = count;
+    if (admitted_count_ > count || !waiting_.empty()) rebalance();
+  }
+  void join(Entry& entry, detail::PolledWait& wait) {
+    if (loop_.get() != &wait.loop()) move_to(wait.loop());
+    if (entry.wait != nullptr) leave(entry);
+    entry.queue = this;
+    entry.wait = &wait;
+    entry.is_admitted = false;
+    admitted_count_ < available_ ? admit(entry) : waiting_.push_back(entry);
+  }
+  void admit(Entry& entry) noexcept {
+    admitted_.push_back(entry);
+    entry.is_admitted = true;
+    ++admitted_count_;
+  }
   static void leave(Entry& entry) noexcept;
-  void admit(Entry& entry) noexcept;
-  void admit_waiting() noexcept;
+  /// Moves the boundary between the two lists to where `available_` puts it.
+  void rebalance() noexcept;
+  void move_to(detail::LoopCore& loop);
 
   /// Nobody is in `waiting_` while fewer are admitted than can be served.
   detail::List<Entry> admitted_;

@@ -32,9 +32,7 @@ class [[nodiscard]] Permit {
 
  private:
   friend class Semaphore;
-  explicit Permit(std::shared_ptr<WaitQueue> queue) : queue_(std::move(queue)) {
-    queue_->set_available(queue_->available() - 1);
-  }
+  explicit Permit(std::shared_ptr<WaitQueue> queue) noexcept : queue_(std::move(queue)) {}
 
   std::shared_ptr<WaitQueue> queue_;
 };
@@ -49,7 +47,10 @@ class Semaphore {
    public:
     static const char* what() noexcept { return "a semaphore's permit"; }
     bool ready(Waker& waker) { return usable(queue_).admits(place_, waker); }
-    Permit take() { return Permit(std::move(queue_)); }
+    Permit take() {
+      queue_->use_up(place_);
+      return Permit(std::move(queue_));
+    }
 
    private:
     friend class Semaphore;

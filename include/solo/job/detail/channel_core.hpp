@@ -119,6 +119,8 @@ class ChannelCore final : public Counted {
  private:
   /// With the mailbox locked: wakes the senders and readers that can go on.
   void settle() noexcept;
+  /// For a reader that is about to wait.
+  void expect_feeders(Waker& reader);
 
   Ref<Mailbox> mailbox_;
   WaitQueue readers_;
@@ -137,7 +139,11 @@ class ChannelCore::Arrival {
   bool ready(Waker& waker);
   static void take() noexcept {}
 
-  ChannelCore& channel() const noexcept { return *channel_; }
+  /// In place of `take`, for a reader that is about to `pop`: it leaves the line.
+  ChannelCore& enter() {
+    channel_->readers_.use_up(place_);
+    return *channel_;
+  }
 
  private:
   HandleRef<ChannelCore> channel_;
