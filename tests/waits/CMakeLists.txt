@@ -1,4 +1,4 @@
-solo_add_test(waits_test SOURCES channel_test.cpp custom_wait_test.cpp first_of_test.cpp
+solo_add_test(waits_test SOURCES channel_test.cpp custom_wait_test.cpp first_of_test.cpp nesting_test.cpp
   sender_test.cpp supervise_test.cpp toolkit_test.cpp)
 solo_compile_as_one(waits_test)
 
