@@ -44,7 +44,7 @@ class [[nodiscard]] FirstOf {
 
   const char* what() const noexcept {
     description_.emplace();
-    std::apply([this](const auto&... waits) { (describe(waits), ...); }, waits_);
+    std::apply([this](const auto&... waits) { (this->describe(waits), ...); }, waits_);
     return description_->c_str();
   }
 
