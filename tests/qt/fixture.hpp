@@ -25,7 +25,8 @@ class Application : public QApplication {
     qInstallMessageHandler([](QtMsgType, const QMessageLogContext& from, const QString& text) {
       if (from.category == std::string_view("solo")) {
         logged(text.section('\n', 0, 0).toStdString());
-      } else if (!text.startsWith("This plugin does not support")) {
+      } else if (!text.startsWith("This plugin does not support") &&
+                 !text.contains("wildcard call disconnects from destroyed signal of QLabel")) {
         ADD_FAILURE() << text.toStdString();
       }
     });

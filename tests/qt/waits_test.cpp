@@ -197,6 +197,17 @@ TEST_F(FutureTest, work_on_a_pool_ends_before_the_locals_that_it_uses) {
   }
 }
 
+#if QT_VERSION >= QT_VERSION_CHECK(6, 10, 0)
+TEST_F(FutureTest, a_cancellation_reaches_the_head_of_a_chain) {
+  QPromise<void> head;
+  head.start();
+  const QFuture<void> tail = head.future().then([] {}).then([] {});
+  start([&](Ctx) -> Task<> { co_await tail; }).cancel();
+  EXPECT_TRUE(head.isCanceled());
+  run();
+}
+#endif
+
 TEST_F(FutureTest, is_refused_on_a_loop_that_is_not_qts) {
   solo::EventLoop plain;
   promise.start();

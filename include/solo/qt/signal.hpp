@@ -111,7 +111,7 @@ class Hearing {
   Hearing(Hearing&&) noexcept = default;
   ~Hearing() { disconnect(); }
 
-  void disconnect() const { QObject::disconnect(connection_); }
+  void disconnect() { QObject::disconnect(connection_); }
   auto next() const { return typename Emissions<Event>::Next(*heard_); }
 
  private:
