@@ -17,6 +17,9 @@
 #include "solo/solo.hpp"
 
 // Qt defines these for programs that link its modules.
+#ifdef QT_GUI_LIB
+#include "solo/qt/undo_stack.hpp"
+#endif
 #ifdef QT_NETWORK_LIB
 #include "solo/qt/download.hpp"
 #include "solo/qt/network.hpp"

@@ -165,4 +165,66 @@ TEST_F(ModelTest, roles_have_names_and_a_cell_that_throws_is_reported) {
   EXPECT_THROW(model.entry({}), solo::ArgumentError);
 }
 
+class Editor : public solo::Controller<int> {
+ public:
+  explicit Editor(solo::Init init) : Controller(init, 0) {}
+
+  void set(int value) {
+    history.update(state_part(), {.text = std::to_string(value)}, [&](int& now) { now = value; });
+  }
+
+  solo::History history{*this, {.limit = 3}};
+};
+
+class UndoTest : public QtTest {
+ public:
+  /// The commands, with a bar at the stack's index, and then the state.
+  std::string shown() const {
+    QString text;
+    for (int step = 0; step < stack->count(); ++step) text += stack->text(step);
+    return text.insert(stack->index(), '|').toStdString() + "=" +
+           std::to_string(*editor->current_state());
+  }
+
+  solo::Owned<Editor> editor = solo::make<Editor>(loop);
+  std::unique_ptr<QUndoStack> stack = std::make_unique<solo::UndoStack>(editor->history);
+};
+
+TEST_F(UndoTest, the_stack_and_the_history_follow_each_other) {
+  // [undo]
+  stack = std::make_unique<solo::UndoStack>(editor->history);
+  QAction* const undo = stack->createUndoAction(stack.get());
+  // [/undo]
+  EXPECT_FALSE(undo->isEnabled());
+  for (const int value : {1, 2, 3, 4}) editor->set(value);
+  EXPECT_EQ(shown(), "234|=4");
+  EXPECT_EQ(undo->text(), "Undo 4");
+  undo->trigger();
+  EXPECT_EQ(shown(), "23|4=3");
+  stack->setIndex(0);
+  EXPECT_EQ(shown(), "|234=1");
+  editor->history.redo();
+  EXPECT_EQ(shown(), "2|34=2");
+  editor->set(3);
+  EXPECT_EQ(shown(), "23|=3");
+  stack.reset();
+  EXPECT_EQ(*editor->current_state(), 3);
+}
+
+TEST_F(UndoTest, cleanness_and_clearing_pass_both_ways_and_a_pushed_command_is_refused) {
+  editor->set(1);
+  EXPECT_FALSE(stack->isClean());
+  stack->setClean();
+  EXPECT_TRUE(editor->history.state().value().is_clean());
+  editor->set(2);
+  editor->history.mark_clean();
+  EXPECT_EQ(stack->cleanIndex(), 2);
+  stack->push(new QUndoCommand("foreign"));
+  EXPECT_EQ(shown(), "12|=2");
+  EXPECT_TRUE(log.take().starts_with("uncaught error: a command was pushed"));
+  stack->clear();
+  EXPECT_EQ(shown(), "|=2");
+  EXPECT_FALSE(editor->history.state().value().can_undo());
+}
+
 }  // namespace model_test
