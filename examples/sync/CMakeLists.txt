@@ -8,11 +8,13 @@ target_include_directories(sync_controller PUBLIC .)
 target_link_libraries(sync_controller PUBLIC solo::solo)
 
 add_library(sync_disk STATIC
-  disk/disk_transport.cpp disk/entry_copy.cpp disk/mirror.cpp disk/sample_tree.cpp disk/scan.cpp)
+  disk/contents_copy.cpp disk/directory_pair.cpp disk/disk_transport.cpp disk/entry_copy.cpp
+  disk/mirror.cpp disk/sample_tree.cpp disk/scan.cpp disk/volume.cpp)
 target_link_libraries(sync_disk PUBLIC sync_controller)
 
 add_library(sync_terminal STATIC
-  terminal/display.cpp terminal/ending.cpp terminal/keyboard.cpp terminal/session.cpp)
+  terminal/display.cpp terminal/ending.cpp terminal/keyboard.cpp terminal/output.cpp
+  terminal/session.cpp)
 target_link_libraries(sync_terminal PUBLIC sync_disk)
 
 add_executable(solo-sync terminal/main.cpp)

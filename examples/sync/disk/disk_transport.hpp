@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <solo/toolkit/semaphore.hpp>
 
 #include "controller/transport.hpp"
+#include "disk/flusher.hpp"
 #include "disk/mirror.hpp"
 
 namespace solo_sync {
@@ -18,6 +20,9 @@ class DiskTransport : public Transport {
 
  private:
   Mirror mirror_;
+  /// Each file that is being written holds descriptors. Many more may wait for a flush.
+  solo::Semaphore writers_{16};
+  solo::Owned<Flusher> flusher_;
 };
 
 }  // namespace solo_sync

@@ -2,9 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "controller/entry.hpp"
+#include "disk/contents_copy.hpp"
 #include "disk/mirror.hpp"
 #include "disk/posix.hpp"
 
@@ -14,6 +17,7 @@ namespace solo_sync {
 ///
 /// A file or link is built with no name or a temporary one, and is named once it is whole. So its
 /// own name never shows a part of it, and what had that name is replaced, not written through.
+/// It is durable before it replaces anything.
 class EntryCopy {
  public:
   static constexpr std::uint64_t slice_size = 8 << 20;
@@ -28,10 +32,15 @@ class EntryCopy {
   /// Blocks, and throws an error that is worded for the user.
   bool advance();
 
+  /// After the last slice: a volume that must be flushed before `commit`, or null if all is done.
+  const std::shared_ptr<Volume>& awaited_volume() const { return awaited_volume_; }
+  /// Gives the copy its name. Blocks.
+  void commit();
+
   /// Removes what an unfinished copy has written. Blocks.
   void discard() noexcept;
 
-  std::uint64_t copied() const { return copied_; }
+  std::uint64_t copied() const { return contents_ ? contents_->copied() : 0; }
 
  private:
   void locate();
@@ -39,19 +48,20 @@ class EntryCopy {
   void open_file();
   void create_output(mode_t mode);
   void close_output();
-  std::size_t copy_some();
-  void commit();
+  void make_durable(int written);
+  void finish();
+  int destination();
 
   Mirror& mirror_;
   const Entry& entry_;
   std::shared_ptr<const DirectoryPair> directory_;
+  std::string_view directory_path_;
   std::string name_;
   std::string temporary_name_;  // Empty unless there is something to remove.
   Descriptor input_;
   Descriptor output_;
-  std::uint64_t size_ = 0;
-  std::uint64_t copied_ = 0;
-  bool in_kernel_ = true;
+  std::optional<ContentsCopy> contents_;
+  std::shared_ptr<Volume> awaited_volume_;
 };
 
 }  // namespace solo_sync

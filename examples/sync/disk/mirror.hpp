@@ -1,21 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
-#include <string>
 #include <string_view>
 
-#include "disk/posix.hpp"
+#include "disk/cursor.hpp"
+#include "disk/directory_pair.hpp"
+#include "disk/volume.hpp"
 
 namespace solo_sync {
-
-/// A directory of the source tree and its counterpart in the destination, both open.
-struct DirectoryPair {
-  std::string path;
-  Descriptor source;
-  Descriptor destination;
-};
 
 /// A source tree and its destination. All writing goes through the directories that this class
 /// opens, and it opens none that belongs to the source. Its calls block, and are thread-safe.
@@ -27,15 +22,20 @@ class Mirror {
 
   /// Opens the directory at the relative `path` on both sides, creating what the destination
   /// lacks. Throws rather than follow a link.
-  std::shared_ptr<const DirectoryPair> open(std::string_view path);
+  std::shared_ptr<const DirectoryPair> open(std::string_view path) { return front_.open(path); }
+  /// The same for coming back to a file, which happens some way behind the copying.
+  std::shared_ptr<const DirectoryPair> reopen(std::string_view path) { return rear_.open(path); }
+
+  std::shared_ptr<Volume> volume_of(const Directory& directory);
 
  private:
-  std::shared_ptr<const DirectoryPair> descend(const DirectoryPair& parent,
-                                               const std::filesystem::path& name) const;
+  explicit Mirror(const std::shared_ptr<const DirectoryPair>& roots)
+      : front_(roots), rear_(roots) {}
 
-  std::shared_ptr<const DirectoryPair> root_;
+  Cursor<DirectoryPair> front_;
+  Cursor<DirectoryPair> rear_;
   std::mutex mutex_;
-  std::shared_ptr<const DirectoryPair> last_;  // Most files are beside the one before them.
+  std::map<dev_t, std::shared_ptr<Volume>> volumes_;
 };
 
 }  // namespace solo_sync

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,11 +10,23 @@
 
 namespace solo_sync {
 
+inline constexpr const char* cannot_read = "cannot read";
+inline constexpr const char* cannot_write = "cannot write";
+
 /// Passes on the result of a system call, or throws "<what>: <errno's text>" if it failed.
 template <std::signed_integral Result>
 Result checked(Result result, const char* what) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), what);
   return result;
+}
+
+/// Whatever the umask. A file system with no permissions, or another user's directory, stays as it
+/// is.
+inline void set_permissions(int descriptor, mode_t mode) {
+  const int result = ::fchmod(descriptor, mode);
+  if (result < 0 && errno != EPERM && errno != ENOTSUP && errno != ENOSYS) {
+    checked(result, "cannot set permissions");
+  }
 }
 
 /// Owns a file descriptor.

@@ -9,7 +9,8 @@
 namespace solo_sync {
 
 /// Lists everything under `root`, without following links. The entries of a directory stand
-/// together, sorted by name, after that directory's own entry.
+/// together, sorted by name, after that directory's own entry, and directories are listed depth
+/// first.
 ///
 /// Blocks. Throws `std::system_error` if `root` cannot be listed; a problem further down is kept
 /// in its entry. Once `stop` is requested, returns what it has so far.

@@ -1,5 +1,7 @@
 #include "terminal/display.hpp"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <iomanip>
 #include <sstream>
@@ -46,8 +48,8 @@ void Display::show(const State& state) {
     if (file->phase == Phase::copying) current_ = file->entry->path;
     if (file->phase == Phase::failed) {
       erase_bar();
-      out_.flush();
-      errors_ << error_line(file->entry->path + ": " + file->error);
+      send();
+      output_.write(STDERR_FILENO, error_line(file->entry->path + ": " + file->error));
     }
   }
 
@@ -55,18 +57,20 @@ void Display::show(const State& state) {
   const auto now = std::chrono::steady_clock::now();
   if (now < next_frame_ && !pause_changed && (bar_drawn_ || style_ == Style::lines)) return;
   next_frame_ = now + frame_time;
+  if (output_.is_behind() && !pause_changed) return;
   if (style_ == Style::bar) draw_bar(state);
-  out_.flush();
+  send();
 }
 
 void Display::report(const Entry& copied) {
-  if (style_ == Style::lines) out_ << "copied " << printable(copied.path) << '\n';
+  if (style_ == Style::lines) unsent_ += "copied " + printable(copied.path) + '\n';
 }
 
 void Display::summarise(const Totals& totals) {
   erase_bar();
-  out_ << totals.copied << " copied, " << totals.failed << " failed, " << totals.cancelled
-       << " cancelled" << std::endl;
+  unsent_ += std::to_string(totals.copied) + " copied, " + std::to_string(totals.failed) +
+             " failed, " + std::to_string(totals.cancelled) + " cancelled\n";
+  send();
 }
 
 void Display::draw_bar(const State& state) {
@@ -79,12 +83,16 @@ void Display::draw_bar(const State& state) {
        << totals.files - totals.files_left() << '/' << totals.files
        << (state.paused ? "  PAUSED, p resumes  " : "  p pauses  ") << printable(current_);
   // With wrapping off, the terminal cuts the line to its own width.
-  out_ << erase_line << wrap_off << line.view() << wrap_on;
+  unsent_.append(erase_line).append(wrap_off).append(line.view()).append(wrap_on);
   bar_drawn_ = true;
 }
 
 void Display::erase_bar() {
-  if (std::exchange(bar_drawn_, false)) out_ << erase_line;
+  if (std::exchange(bar_drawn_, false)) unsent_ += erase_line;
+}
+
+void Display::send() {
+  if (!unsent_.empty()) output_.write(STDOUT_FILENO, std::exchange(unsent_, {}));
 }
 
 }  // namespace solo_sync

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <ostream>
 #include <string>
 #include <string_view>
 
 #include "controller/state.hpp"
+#include "terminal/output.hpp"
 
 namespace solo_sync {
 
@@ -20,9 +20,8 @@ class Display {
  public:
   enum class Style { bar, lines };
 
-  /// Failures go to `errors` in either style.
-  Display(std::ostream& out, std::ostream& errors, Style style)
-      : out_(out), errors_(errors), style_(style) {}
+  /// Failures go to standard error in either style.
+  Display(Output& output, Style style) : output_(output), style_(style) {}
 
   void show(const State& state);
   void report(const Entry& copied);
@@ -31,9 +30,10 @@ class Display {
  private:
   void draw_bar(const State& state);
   void erase_bar();
+  void send();
 
-  std::ostream& out_;
-  std::ostream& errors_;
+  Output& output_;
+  std::string unsent_;
   Style style_;
   bool paused_ = false;
   bool bar_drawn_ = false;

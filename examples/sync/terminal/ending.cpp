@@ -17,8 +17,11 @@ int exit_status_of(const std::function<Ending()>& program) {
   try {
     const Ending ending = program();
     if (ending.signal != 0) die_of(ending.signal);
+    release_signals();
+    std::cout << ending.last_words;
     return ending.status;
   } catch (const std::exception& error) {
+    release_signals();
     std::cerr << error_line(error.what());
     return Ending::refused;
   }

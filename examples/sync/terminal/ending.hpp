@@ -9,7 +9,8 @@ struct Ending {
   enum Status { success = 0, some_failed = 1, refused = 2 };
 
   Status status = success;
-  int signal = 0;  ///< The one that stopped it, if any.
+  int signal = 0;               ///< The one that stopped it, if any.
+  const char* last_words = "";  ///< For standard output, once there is nothing left to tidy up.
 };
 
 Ending show_usage(const char* usage, bool was_asked_for);

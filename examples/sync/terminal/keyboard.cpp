@@ -19,11 +19,16 @@ bool is_ignored(int signal) {
   return action.sa_handler == SIG_IGN;
 }
 
-Descriptor catch_signals() {
+sigset_t watched_signals() {
   sigset_t signals;
   ::sigemptyset(&signals);
   for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGCONT}) ::sigaddset(&signals, signal);
   if (!is_ignored(SIGHUP)) ::sigaddset(&signals, SIGHUP);  // It is ignored under nohup.
+  return signals;
+}
+
+Descriptor catch_signals() {
+  const sigset_t signals = watched_signals();
   ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return {::signalfd(-1, &signals, SFD_CLOEXEC), "cannot catch signals"};
 }
@@ -76,6 +81,11 @@ bool Keyboard::take_terminal() {
   mode.c_lflag &= ~tcflag_t{ICANON | ECHO};
   mode.c_cc[VMIN] = 1;
   return ::tcsetattr(STDIN_FILENO, TCSANOW, &mode) == 0;
+}
+
+void release_signals() {
+  const sigset_t signals = watched_signals();
+  ::pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
 }
 
 void die_of(int signal) {

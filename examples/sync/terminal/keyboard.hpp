@@ -38,6 +38,9 @@ class Keyboard {
   std::jthread thread_;
 };
 
+/// Gives the signals that a `Keyboard` blocked their usual effect again, on this thread.
+void release_signals();
+
 /// Ends the process by a signal that `Keyboard` caught, so that a calling script stops too.
 [[noreturn]] void die_of(int signal);
 

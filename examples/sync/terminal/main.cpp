@@ -24,19 +24,29 @@ constexpr const char* usage =
     "  --trace FILE              records the jobs, as a timeline if FILE is .html, else as JSON\n"
     "p pauses and resumes, and Ctrl-C stops. The exit status is 1 if a file failed.\n";
 
-constexpr std::size_t files_in_flight = 16;
+/// Most of them only wait, for their turn to write or for a flush that they share.
+constexpr std::size_t files_in_flight = 512;
 
 using TraceFile = std::optional<fs::path>;
+
+/// Touches nothing.
+void require_writable(const fs::path& trace) {
+  const std::string what = "cannot write the trace to " + trace.string();
+  if (fs::is_directory(trace)) throw std::system_error(EISDIR, std::generic_category(), what);
+  const fs::path existing = fs::exists(trace) ? trace : trace.parent_path() / ".";
+  checked(::access(existing.c_str(), W_OK), what.c_str());
+}
 
 /// `doomed` names a file to cancel as soon as it has made progress.
 Ending copy_tree(const fs::path& source, const fs::path& destination, const TraceFile& trace,
                  const std::string& doomed = {}) {
+  if (trace) require_writable(*trace);
+  auto transport = std::make_unique<DiskTransport>(source, destination);
   solo::EventLoop loop;
   std::optional<solo::TraceRecorder> recorder;
-  // Saving it empty finds a file that cannot be written before anything is copied.
+  // Saving it empty finds what only writing can, before anything is copied.
   if (trace) recorder.emplace(loop).save(*trace);
-  Session session(loop, source, std::make_unique<DiskTransport>(source, destination),
-                  files_in_flight);
+  Session session(loop, source, std::move(transport), files_in_flight);
   const auto saboteur = session.controller().subscribe([&](const State& state) {
     const auto& file = state.changed;
     if (file && file->sent > 0 && file->entry->path == doomed)
@@ -52,16 +62,15 @@ Ending demonstrate(const TraceFile& trace) {
   const fs::path source = folder.path() / "source";
   const fs::path destination = folder.path() / "copy";
   make_sample_tree(source);
-  std::cout << "Copying a sample tree, and cancelling " << sample_video << " midway\n";
+  std::cout << "Copying a sample tree, and cancelling " << sample_video << " midway" << std::endl;
   const Ending result = copy_tree(source, destination, trace, sample_video);
   if (result.status != Ending::success || result.signal != 0) return result;
 
   const bool is_right =
       differences(source, destination) == std::vector<std::string>{sample_video} &&
       !fs::exists(destination / sample_video);
-  std::cout << (is_right ? "Verified: the cancelled file left nothing, and the rest is identical\n"
-                         : "The copy is not what it should be\n");
-  return {is_right ? Ending::success : Ending::some_failed};
+  if (!is_right) return {Ending::some_failed, 0, "The copy is not what it should be\n"};
+  return {.last_words = "Verified: the cancelled file left nothing, and the rest is identical\n"};
 }
 
 Ending run(int argc, char** argv) {

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <iostream>
 #include <utility>
 
 #include "disk/scan.hpp"
@@ -17,8 +16,7 @@ void toggle_pause(SyncController& sync) { sync.set_paused(!sync.current_state()-
 
 Session::Session(solo::Loop& loop, std::filesystem::path source,
                  std::unique_ptr<Transport> transport, std::size_t concurrency)
-    : display_(std::cout, std::cerr,
-               ::isatty(STDOUT_FILENO) != 0 ? Display::Style::bar : Display::Style::lines),
+    : display_(output_, ::isatty(STDOUT_FILENO) != 0 ? Display::Style::bar : Display::Style::lines),
       controller_(solo::make<SyncController>(
           loop, std::move(transport),
           Settings{concurrency, [this](const Entry& entry) { display_.report(entry); }})),
@@ -35,6 +33,7 @@ Session::Session(solo::Loop& loop, std::filesystem::path source,
                      [this, job = job_.remote()](int signal) {
                        signal_ = signal;
                        job.cancel();
+                       output_.hurry();
                      }}) {
   job_.ignore_failure();  // `conclude` throws it.
   // A closed pipe or a size limit is an error of one write, and must not end the program.
@@ -58,6 +57,7 @@ Ending Session::conclude() {
   if (job_.outcome()->is_failed()) job_.outcome()->failed().rethrow();
   const Totals totals = controller_->current_state()->totals;
   display_.summarise(totals);
+  output_.flush();  // While the keyboard still listens.
   return {totals.failed == 0 ? Ending::success : Ending::some_failed, signal_};
 }
 

@@ -10,6 +10,7 @@
 #include "terminal/display.hpp"
 #include "terminal/ending.hpp"
 #include "terminal/keyboard.hpp"
+#include "terminal/output.hpp"
 
 namespace solo_sync {
 
@@ -28,6 +29,7 @@ class Session {
  private:
   solo::Task<> run(solo::JobContext ctx, std::filesystem::path source);
 
+  Output output_;
   Display display_;
   solo::Owned<SyncController> controller_;
   solo::Subscription subscription_;
