@@ -7,7 +7,7 @@ if(NOT TARGET solo_with_boost_asio OR NOT SOLO_BOOST_URL_LIBRARY)
   return()
 endif()
 
-add_executable(solo-upload http_transport.cpp main.cpp)
+add_executable(solo-upload http_transport.cpp main.cpp reply.cpp)
 target_link_libraries(solo-upload
   PRIVATE sync_terminal solo_with_boost_asio ${SOLO_BOOST_URL_LIBRARY})
 solo_compile_as_one(solo-upload)

@@ -27,12 +27,22 @@ int positive_number(std::string_view text) {
   return number;
 }
 
+/// The first file that finds it missing says so, and the rest are cancelled.
+solo::Subscription give_up_without_collection(SyncController& sync, const HttpTransport& server) {
+  return sync.subscribe([&](const State& state) {
+    const bool has_failed = state.changed && state.changed->phase == Phase::failed;
+    if (has_failed && server.lacks_collection()) sync.cancel_all();
+  });
+}
+
 Ending upload(const char* source, const char* collection, HttpSettings settings) {
   // [main]
   boost::asio::io_context io;
   solo::AsioLoop loop(io);
-  Session session(loop, source, std::make_unique<HttpTransport>(loop, source, collection, settings),
-                  uploads_in_flight);
+  auto transport = std::make_unique<HttpTransport>(loop, source, collection, settings);
+  const HttpTransport& server = *transport;
+  Session session(loop, source, std::move(transport), uploads_in_flight);
+  const auto subscription = give_up_without_collection(session.controller(), server);
   io.run();  // Returns when the loop has nothing left to do.
   // [/main]
   return session.conclude();

@@ -1,11 +1,14 @@
-"""Runs solo-upload, whose path is the first argument, against nginx on loopback."""
+"""Runs solo-upload, whose path is the first argument, against nginx and scripted servers on loopback."""
 
 import filecmp
+import http.server
 import os
 import signal
 import socket
 import subprocess
 import sys
+import threading
+import time
 import unittest
 from pathlib import Path
 
@@ -25,6 +28,7 @@ http {{
     listen 127.0.0.1:{port}; root .;
     location /dst/ {{ dav_methods PUT MKCOL; }}
     location /dst/forbidden {{ deny all; }}
+    location /dst/too-large {{ dav_methods PUT; client_max_body_size 1k; }}
   }}
 }}
 """
@@ -99,6 +103,94 @@ class Uploading(TreeCase):
         self.assertIn("forbidden: the server answered 403", output)
         self.assertIn("link: a link cannot be uploaded", output)
         self.assertEqual(contents(self.dst), {"z": b"2"})
+
+    def test_a_wrong_collection_fails_at_once(self):
+        self.url += "/absent"
+        self.start_server()
+        for tree in ({f"f{i}": b"1" for i in range(50)}, {"a folder": {"x": b"1"}}):
+            create(self.src, tree)
+            output = self.finish(self.start_upload("--attempts=1000"), 1)
+            self.assertIn("there is no collection at " + self.url, output)
+            self.assertRegex(output, "0 copied, [1-4] failed")
+            self.assertEqual(contents(self.dst), {})
+
+    def create_sparse(self, name):
+        create(self.src, {name: b""})
+        os.truncate(self.src / name, 1 << 30)
+
+    def test_a_file_that_nginx_finds_too_large_fails_with_that_reason(self):
+        self.create_sparse("too-large")
+        self.start_server()
+        self.assertIn("too-large: the server answered 413", self.finish(self.start_upload(), 1))
+
+    def serve(self, *replies, reads_body=True, hangs_up=True):
+        """Gives these replies in turn. Returns a list that gets each request's method and time."""
+        requests, is_over = [], threading.Event()
+
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def do_PUT(self):
+                if reads_body:
+                    self.rfile.read(int(self.headers["Content-Length"]))
+                requests.append((self.command, time.monotonic()))
+                heads = replies[min(len(requests), len(replies)) - 1].split("|")
+                self.wfile.write("".join(f"HTTP/1.1 {head}\r\n\r\n" for head in heads).encode())
+                if not hangs_up:
+                    is_over.wait()
+
+            do_PROPFIND = do_HEAD = do_PUT
+
+        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        self.addCleanup(server.shutdown)
+        self.addCleanup(is_over.set)
+        self.url = f"http://127.0.0.1:{server.server_port}/dst"
+        return requests
+
+    def test_interim_replies_are_passed_over(self):
+        create(self.src, {"a": b"1"})
+        interim = "100 Continue|102 Processing|103 Early Hints\r\nLink: </x>|"
+        requests = self.serve(interim + "201 Created", interim + "403 Forbidden")
+        self.assertIn("1 copied", self.finish(self.start_upload()))
+        self.assertIn("a: the server answered 403", self.finish(self.start_upload(), 1))
+        self.assertEqual(len(requests), 2)
+
+    def test_an_early_reply_is_heard_whether_the_server_hangs_up_or_stops_reading(self):
+        self.create_sparse("a")
+        for hangs_up in (True, False):
+            requests = self.serve("413 Too Large", reads_body=False, hangs_up=hangs_up)
+            output = self.finish(self.start_upload("--timeout=1000000"), 1)
+            self.assertIn("a: the server answered 413", output)
+            self.assertEqual(len(requests), 1)
+        self.serve("201 Created", reads_body=False)
+        self.assertIn("before it had the whole file", self.finish(self.start_upload(), 1))
+
+    def test_retry_after_is_heeded_in_seconds_or_as_a_date(self):
+        create(self.src, {"a": b"1"})
+        requests = self.serve(
+            "429 Slow Down\r\nRetry-After: 1",
+            "503 Busy\r\nDate: Sat, 01 Jan 2000 23:59:59 GMT\r\nRetry-After: Sun, 02 Jan 2000 00:00:00 GMT",
+            "503 Busy\r\nRetry-After: soon", "201 Created")
+        self.assertIn("1 copied", self.finish(self.start_upload()))
+        times = [at for _, at in requests]
+        self.assertEqual(len(times), 4)
+        self.assertGreaterEqual(min(times[1] - times[0], times[2] - times[1]), 1)
+
+    def test_what_can_never_succeed_or_not_soon_is_tried_once(self):
+        create(self.src, {"a": b"1"})
+        for reply in ("501 Not Implemented", "505 No", "101 Switching Protocols",
+                      "503 Busy\r\nRetry-After: 601", "503 Busy\r\nRetry-After: " + "9" * 30):
+            requests = self.serve(reply)
+            self.assertIn("the server answered " + reply[:3], self.finish(self.start_upload(), 1))
+            self.assertEqual(len(requests), 1)
+
+    def test_a_conflict_is_tried_again_only_if_the_collection_exists(self):
+        create(self.src, {"a": b"1"})
+        requests = self.serve("409 Conflict", "207 Multi-Status", "409 Conflict", "201 Created")
+        self.finish(self.start_upload())
+        self.assertEqual([method for method, _ in requests], ["PUT", "PROPFIND", "PUT", "PUT"])
+        requests = self.serve("409 Conflict", "404 Not Found")
+        self.assertIn("there is no collection", self.finish(self.start_upload(), 1))
+        self.assertEqual(len(requests), 2)
 
     def test_a_silent_server_times_out_on_each_attempt(self):
         create(self.src, {"a": b"1"})
