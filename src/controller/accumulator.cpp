@@ -40,7 +40,7 @@ Ref<JobCore> AccumulatorCore::add(void* event) {
   if (is_full) {
     const RetryGuard guard;
     trace(lane.loop(), [&] { return "enqueue " + job->name() + ": full"; });
-    job->cancel(lasting_cancellation<FullCancelReason>());
+    job->cancel(cancelled_for<FullCancelReason>(job->where, Started::no));
   } else {
     lane.enqueue(job, {});
   }
@@ -105,14 +105,14 @@ void AccumulatorCore::review_interval() noexcept {
 void AccumulatorCore::expire() noexcept { as_lane(*lane_).reconsider(*queued_.front()); }
 
 EventGroup::EventGroup(JobCore& owner, AccumulatorCore& accumulator) noexcept
-    : Terms(owner), accumulator_(accumulator) {
+    : Ticket(owner), accumulator_(accumulator) {
   is_timed = true;
 }
 
 EventGroup::~EventGroup() = default;
 
 void EventGroup::drop_callbacks() noexcept {
-  Terms::drop_callbacks();
+  Ticket::drop_callbacks();
   const Ref<AccumulatorCore> accumulator = std::move(accumulator_);
   if (accumulator->merging_ != this) drop_events();
 }

@@ -13,7 +13,7 @@ struct WritesInProgress {
   void enter() noexcept { ++depth; }
   /// After the outermost, this runs the actions that have waited for it.
   void leave() noexcept {
-    if (--depth == 0 && SOLO_RARELY(!waiting.empty())) run_waiting();
+    if (--depth == 0 && !waiting.empty()) run_waiting();
   }
   void run_waiting() noexcept;
 

@@ -32,10 +32,11 @@ detail::ControllerCore& AnyController::core() const {
   return static_cast<detail::ControllerCore&>(*core_);
 }
 
-Completion AnyController::close(CloseMode mode) {
+Completion AnyController::close(CloseMode mode, Where where) {
   const detail::Ref<detail::ControllerCore> controller(core());
   Completion closed = controller->closed();
-  controller->close(mode);
+  // A remote call has no line to give.
+  controller->close(mode, where.line() != 0 ? std::optional(where) : std::nullopt);
   return closed;
 }
 

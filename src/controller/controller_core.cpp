@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "job/cascade.hpp"
 #include "job/support.hpp"
 #include "solo/controller/owned.hpp"
 #include "solo/controller/reasons.hpp"
@@ -11,15 +12,13 @@
 namespace solo::detail {
 namespace {
 
-/// The most jobs that one turn starts or refuses.
-constexpr int starts_per_turn = 1024;
-
 /// It keeps the controller's engine, which lets go of it when the controller is deleted.
 class DeclaredLane final : public LaneCore {
  public:
-  DeclaredLane(ControllerCore& controller, std::string name) noexcept
+  DeclaredLane(ControllerCore& controller, std::string name)
       : LaneCore(controller.loop(), controller), kept_(controller), name_(std::move(name)) {
-    has_job_hooks = controller.has_job_hooks;
+    alternative = controller.alternative;
+    review_marks();
   }
 
   const std::string* name() const noexcept override { return &name_; }
@@ -61,10 +60,9 @@ Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type, Override
 
 void abandon_controller(Scope& core) noexcept { as_lane(core).controller().abandon(); }
 
-ControllerCore::ControllerCore(LoopCore& loop, const std::type_info& its_type,
-                               Overrides overrides) noexcept
+ControllerCore::ControllerCore(LoopCore& loop, const std::type_info& its_type, Overrides overrides)
     : LaneCore(loop, *this), type(its_type), overrides_(overrides) {
-  has_job_hooks = overrides.job_hooks;
+  review_marks();
 }
 
 ControllerCore::~ControllerCore() = default;
@@ -81,6 +79,7 @@ void ControllerCore::attach(AnyController& user, Ref<StateCell> initial,
   }
   was_attached_ = true;
   capacity = checked_capacity(options.capacity);
+  alternative = initial->alternative;
   state.reset(std::move(initial));
   user_ = &user;
   wake();
@@ -106,29 +105,23 @@ Ref<LaneCore> ControllerCore::declare_lane(std::string name, std::optional<std::
 }
 
 // The turn that would end the declarations must not let the first job jump the loop's queue.
-[[gnu::noinline]] void ControllerCore::end_first_turn_early() noexcept {
+void ControllerCore::end_first_turn_early() noexcept {
   may_declare_ = false;
   if (!pump_.is_linked()) return;
   pump_.unlink();
   loop().post(pump_);
 }
 
-[[gnu::flatten]] void ControllerCore::take_turn() noexcept {
+void ControllerCore::take_turn() noexcept {
   const auto self = Ref<ControllerCore>::adopt(this);
   may_declare_ = false;
-  bool has_more = false;
   ++holds_;
-  for_each_lane([&has_more](LaneCore& lane) {
-    int budget = starts_per_turn;
-    lane.start_ready(budget);
-    has_more = has_more || budget == 0;
-  });
+  for_each_lane([](LaneCore& lane) { lane.start_ready(); });
   --holds_;
-  if (has_more) wake();
   if (is_closed()) settle();
 }
 
-void ControllerCore::close(CloseMode mode) noexcept {
+void ControllerCore::close(CloseMode mode, std::optional<std::source_location> where) noexcept {
   end_declarations();
   const Stage entered = mode == CloseMode::drain ? Stage::draining : Stage::cancelling;
   if (stage_ >= entered) return;
@@ -143,11 +136,17 @@ void ControllerCore::close(CloseMode mode) noexcept {
       [this](Probe& probe) { probe.on_closing(*this); });
   if (entered == Stage::draining) return;
 
-  const Cancelled& closed = lasting_cancellation<ClosedCancelReason>();
   List<JobCore, Work> evicted;
   for_each_lane([&evicted](LaneCore& lane) { lane.empty_into(evicted); });
-  while (JobCore* job = evicted.pop_front()) job->cancel(closed, Force::yes);
-  for_each_lane([&closed](LaneCore& lane) { lane.cancel_running(closed); });
+  while (JobCore* job = evicted.pop_front()) {
+    job->cancel(cancelled_for<ClosedCancelReason>(where.value_or(job->where), Started::no),
+                Force::yes);
+  }
+  for_each_lane([where](LaneCore& lane) {
+    lane.for_each_running([where](JobCore& root) {
+      root.cancel(cancelled_for<ClosedCancelReason>(where.value_or(root.where)));
+    });
+  });
 }
 
 Completion ControllerCore::closed() {
@@ -165,7 +164,7 @@ bool ControllerCore::is_any_lane_pinned() noexcept {
   return is_pinned;
 }
 
-[[gnu::noinline]] void ControllerCore::settle() noexcept {
+void ControllerCore::settle() noexcept {
   bool is_busy = holds_ != 0;
   for_each_lane([&](const LaneCore& lane) { is_busy = is_busy || !lane.is_idle(); });
   if (is_busy) return;
@@ -204,7 +203,10 @@ void ControllerCore::let_go() noexcept {
   {
     const Hold hold(*this);
     listeners.drop_all();
-    close(CloseMode::cancel);
+    report_if_draining("its owner was dropped");
+    close(CloseMode::cancel, std::nullopt);
+    // The bodies' locals may belong with the owner, as a dialog does with its window.
+    for_each_lane([](LaneCore& lane) { hurry_all(lane); });
   }
   if (holds_ != 0 || is_any_lane_pinned()) return;
   // Nothing is left for a later turn, which may never come.
@@ -216,9 +218,25 @@ void ControllerCore::let_go() noexcept {
   loop().flush_if_shut_down();
 }
 
+void ControllerCore::report_if_draining(const char* event) noexcept {
+  if (stage_ != Stage::draining) return;
+  std::size_t lost = 0;
+  for_each_lane([&](const LaneCore& lane) {
+    lost += lane.queue().size();
+    for (const JobCore* root = lane.roots.newest(); root != nullptr; root = root->older()) {
+      if (!root->is_cancelled() && (root->is_cancellable || loop().is_shut_down())) ++lost;
+    }
+  });
+  if (lost == 0) return;
+  loop().report_uncaught(failure_of(StateError(
+      short_name(type) + " was draining when " + event + ", which cancels " + std::to_string(lost) +
+      " of the jobs that it had accepted: await close() first, or call close() to give them up")));
+}
+
 void ControllerCore::evict() noexcept {
   const Ref<ControllerCore> self(this);
-  close(CloseMode::cancel);
+  report_if_draining("its loop was destroyed");
+  close(CloseMode::cancel, std::nullopt);
   Scope::evict();
 }
 

@@ -11,6 +11,7 @@
 #include "controller/state_listeners.hpp"
 #include "controller/state_store.hpp"
 #include "job/latch.hpp"
+#include "job/runtime.hpp"
 #include "solo/controller/any_controller.hpp"
 #include "solo/controller/detail/state_stream.hpp"
 
@@ -29,7 +30,7 @@ class ControllerCore final : public LaneCore {
       ++controller.holds_;
     }
     ~Hold() {
-      if (--controller_.holds_ == 0 && controller_.is_closed()) [[unlikely]] {
+      if (--controller_.holds_ == 0 && controller_.is_closed()) {
         controller_.wake();
         controller_.loop().flush_if_shut_down();
       }
@@ -39,7 +40,7 @@ class ControllerCore final : public LaneCore {
     ControllerCore& controller_;
   };
 
-  ControllerCore(LoopCore& loop, const std::type_info& its_type, Overrides overrides) noexcept;
+  ControllerCore(LoopCore& loop, const std::type_info& its_type, Overrides overrides);
   ~ControllerCore() override;
 
   // Its life: controller_core.cpp.
@@ -51,9 +52,7 @@ class ControllerCore final : public LaneCore {
   Ref<LaneCore> declare_lane(std::string name, std::optional<std::size_t> places,
                              const LaneOptions& options);
   void end_declarations() noexcept {
-    if (may_declare_) [[unlikely]] {
-      end_first_turn_early();
-    }
+    if (may_declare_) end_first_turn_early();
   }
   /// Has the lanes and the closing looked at on a later turn.
   void wake() noexcept {
@@ -62,17 +61,13 @@ class ControllerCore final : public LaneCore {
     loop().post(pump_);
   }
 
-  /// During its turn: whether it has one queue, and the loop nothing else that is ready.
-  bool is_alone_on_loop() const noexcept {
-    return !SOLO_RARELY(rare_ && !rare_->lanes.empty()) && loop().can_save_turns(pump_) &&
-           (loop().is_only_ready(pump_) || !loop().has_ready_work());
-  }
-  bool is_next_on_loop() const noexcept { return loop().is_only_ready(pump_); }
-
   Stage stage() const noexcept { return stage_; }
-  bool is_closed() const noexcept { return SOLO_RARELY(stage_ != Stage::open); }
+  bool is_closed() const noexcept { return stage_ != Stage::open; }
   bool is_abandoned() const noexcept { return is_abandoned_; }
-  void close(CloseMode mode) noexcept;
+  /// With no line of the user's to name, each job's cancellation names the job's own.
+  void close(CloseMode mode, std::optional<std::source_location> where) noexcept;
+  /// Whether somebody may be awaiting its `close`.
+  bool has_close_latch() const noexcept { return rare_ && rare_->closed; }
   Completion closed();
   /// The owner has gone. From any thread.
   void abandon() noexcept;
@@ -81,7 +76,7 @@ class ControllerCore final : public LaneCore {
   template <class F>
   void for_each_lane(F visit) {
     visit(static_cast<LaneCore&>(*this));
-    if (!SOLO_RARELY(rare_)) return;
+    if (!rare_) return;
     // By index, as a visit may declare another.
     for (std::size_t index = 0; index < rare_->lanes.size(); ++index) visit(*rare_->lanes[index]);
   }
@@ -94,8 +89,9 @@ class ControllerCore final : public LaneCore {
 
   void tell_created() noexcept;
   bool hears_changes() const noexcept {
-    return overrides_.on_change || SOLO_RARELY(loop().settings.observer);
+    return overrides_.on_change || runtime_of(loop()).observer;
   }
+  bool hears_jobs() const noexcept { return overrides_.job_hooks || runtime_of(loop()).observer; }
   void tell_change(const AnyTransition& change) noexcept;
   void publish(const AnyTransition& change) {
     overrides_.publish ? user_->publish_change(change) : listeners.call_all(change, *this);
@@ -106,11 +102,11 @@ class ControllerCore final : public LaneCore {
   void tell_error(JobCore& job, const Failed& failure, Answer answer) noexcept;
   void tell_log(JobCore& job, const LogMessage& message) noexcept;
   void ask_to_answer(JobCore& job, const Failed& failure);
-  void run_state_handler(Terms& terms) noexcept;
+  void run_state_handler(Ticket& ticket) noexcept;
 
   const std::type_info& type;
   StateStore state;
-  RuleBook rules{state};
+  RuleBook rules;
   StateListeners listeners;
 
  private:
@@ -136,6 +132,7 @@ class ControllerCore final : public LaneCore {
   void end_first_turn_early() noexcept;
   void take_turn() noexcept;
   void let_go() noexcept;
+  void report_if_draining(const char* event) noexcept;
   bool is_any_lane_pinned() noexcept;
   /// Takes the steps of closing that are due.
   void settle() noexcept;

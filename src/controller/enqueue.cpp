@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "controller/controller_core.hpp"
+#include "job/cancellation.hpp"
 #include "job/retry_guard.hpp"
 #include "job/support.hpp"
 #include "solo/controller/lane.hpp"
@@ -16,14 +17,14 @@ namespace {
 /// search begins at both and passes few that cannot.
 Vector<Ref<JobCore>> replaceable_in(const KeyEntry& entry) {
   Vector<Ref<JobCore>> jobs;
-  for (const Terms* terms = entry.queued.front(); terms != nullptr && terms->job.cancellable;
-       terms = entry.queued.after(*terms)) {
-    jobs.emplace_back(terms->job);
+  for (const Ticket* ticket = entry.queued.front(); ticket != nullptr && ticket->job.is_cancellable;
+       ticket = entry.queued.after(*ticket)) {
+    jobs.emplace_back(ticket->job);
   }
   const auto leading = std::ssize(jobs);
-  for (const Terms* terms = entry.queued.back(); jobs.size() < entry.cancellable_queued;
-       terms = entry.queued.before(*terms)) {
-    if (terms->job.cancellable) jobs.emplace_back(terms->job);
+  for (const Ticket* ticket = entry.queued.back(); jobs.size() < entry.cancellable_queued;
+       ticket = entry.queued.before(*ticket)) {
+    if (ticket->job.is_cancellable) jobs.emplace_back(ticket->job);
   }
   std::reverse(jobs.begin() + leading, jobs.end());
   return jobs;
@@ -35,9 +36,9 @@ std::string behind_text(const JobCore& running) {
 
 }  // namespace
 
-Terms& need_terms(JobCore& job) {
-  if (!job.traits) job.traits = std::make_unique<Terms>(job);
-  return *terms_of(job);
+Ticket& need_ticket(JobCore& job) {
+  if (!job.label) job.set_label(std::make_unique<Ticket>(job));
+  return *ticket_of(job);
 }
 
 std::size_t checked_capacity(std::optional<std::size_t> capacity) {
@@ -46,19 +47,19 @@ std::size_t checked_capacity(std::optional<std::size_t> capacity) {
 }
 
 void apply(JobCore& job, JobSettings&& settings) {
-  job.set_limits(settings.cancellable, settings.timeout);
-  job.set_is_expected_error(std::move(settings.is_expected_error));
+  set_limits(job, settings.cancellable, settings.timeout);
+  set_is_expected_error(job, std::move(settings.is_expected_error));
   Conditions& conditions = settings.conditions;
   const bool has_rules = conditions.can_start || conditions.keep_while;
   if (has_rules || conditions.has_handlers()) {
-    static_cast<Conditions&>(need_terms(job)) = std::move(conditions);
-    job.is_ruled = job.is_ruled || has_rules;
+    static_cast<Conditions&>(need_ticket(job)) = std::move(conditions);
+    if (has_rules) job.add_mark(mark::rules);
   }
-  if (settings.key.has_value()) need_terms(job).key = std::move(settings.key);
-  if (settings.describe) need_terms(job).describe = std::move(settings.describe);
+  if (settings.key.has_value()) need_ticket(job).key = std::move(settings.key);
+  if (settings.describe) need_ticket(job).describe = std::move(settings.describe);
 }
 
-[[gnu::flatten]] void enqueue_plain(Scope& lane, JobCore& job) { as_lane(lane).enqueue_plain(job); }
+void enqueue_plain(Scope& lane, JobCore& job) { as_lane(lane).enqueue_plain(job); }
 
 void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement) {
   as_lane(lane).enqueue(job, placement);
@@ -77,13 +78,13 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
                         " was not made by this controller or lane: make it with this one's job()");
   }
   const Policy policy = placement.policy;
-  const bool has_key = job->traits && job->traits->key.has_value();
+  const bool has_key = job->label && job->label->key.has_value();
   if (policy != Policy::sequential && !has_key) {
     throw ArgumentError(to_text(policy) + " compares keys, and " + job->name() + " has none");
   }
-  job->require_unused();
+  require_unused(*job);
 
-  KeyEntry* entry = has_key ? keys_.find(job->traits->key) : nullptr;
+  KeyEntry* entry = has_key ? keys_.find(job->label->key) : nullptr;
   if (policy == Policy::droppable) {
     const bool may_share = entry != nullptr && controller_.stage() <= Stage::draining;
     if (JobCore* match = may_share ? find_match(*entry) : nullptr)
@@ -95,8 +96,8 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
 
   std::optional<RetryGuard> guard;
   if (!replaced.empty()) guard.emplace();
-  if (placement.first && queue_.has_overtaken()) need_terms(*job);
-  if (has_key) terms_of(*job)->entry = entry != nullptr ? entry : &keys_.add(job->traits->key);
+  if (placement.first && queue_.has_overtaken()) need_ticket(*job);
+  if (has_key) ticket_of(*job)->entry = entry != nullptr ? entry : &keys_.add(job->label->key);
   job->is_shared_only = job->is_shared_only || policy == Policy::droppable;
   insert(*job, placement.first);
   if (placement.first && being_vetted_ != nullptr) keep_at_head(*being_vetted_);
@@ -104,25 +105,25 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
 
   const ControllerCore::Hold hold(controller_);
   for (const Ref<JobCore>& old : replaced) {
-    remove(*old, lasting_cancellation<ReplacedCancelReason>(), Force::no);
+    remove(*old, cancelled_for<ReplacedCancelReason>(job->where, Started::no), Force::no);
   }
   if (policy == Policy::restart && holds(*job) && entry->running != nullptr) {
-    restart(entry->running->job);
+    restart(entry->running->job, job->where);
   }
 }
 
-[[gnu::noinline]] void LaneCore::turn_away(JobCore& job) {
+void LaneCore::turn_away(JobCore& job) {
   const RetryGuard guard;
   const bool is_closed = controller_.is_closed();
   trace(loop(), [&] { return "enqueue " + job.name() + (is_closed ? ": closed" : ": full"); });
-  job.cancel(is_closed ? lasting_cancellation<ClosedCancelReason>()
-                       : lasting_cancellation<FullCancelReason>());
+  job.cancel(is_closed ? cancelled_for<ClosedCancelReason>(job.where, Started::no)
+                       : cancelled_for<FullCancelReason>(job.where, Started::no));
 }
 
 JobCore* LaneCore::find_match(const KeyEntry& entry) const noexcept {
   if (!entry.queued.empty()) return &entry.queued.back()->job;
   JobCore& running = entry.running->job;
-  return running.outcome.is_cancelled() || running.is_finished() ? nullptr : &running;
+  return running.is_cancelled() || running.is_finished() ? nullptr : &running;
 }
 
 void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match) {
@@ -142,20 +143,21 @@ void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match) {
     }
     return has_free_place() ? line : line + ", which is queued" + behind_text(*roots.newest());
   });
-  newcomer->cancel(lasting_cancellation<DuplicateCancelReason>());
+  newcomer->cancel(cancelled_for<DuplicateCancelReason>(newcomer->where, Started::no));
 }
 
 inline void LaneCore::insert(JobCore& job, bool first) noexcept {
-  job.engage(Phase::queued);
+  job.enter_queue();
   first ? queue_.push_front(job) : queue_.push_back(job);
-  if (Terms* const terms = terms_of(job); SOLO_RARELY(terms != nullptr)) {
-    if (KeyEntry* const entry = terms->entry) {
-      first ? entry->queued.push_front(*terms) : entry->queued.push_back(*terms);
-      if (job.cancellable) ++entry->cancellable_queued;
+  if (Ticket* const ticket = ticket_of(job); ticket != nullptr) {
+    if (KeyEntry* const entry = ticket->entry) {
+      first ? entry->queued.push_front(*ticket) : entry->queued.push_back(*ticket);
+      if (job.is_cancellable) ++entry->cancellable_queued;
     }
-    if (terms->is_timed) terms->on_queued();
+    if (ticket->is_timed) ticket->on_queued();
   }
   if (has_free_place()) controller_.wake();
+  if (marks == 0) return;
   trace(
       loop(),
       [this, &job, first] {
@@ -165,24 +167,25 @@ inline void LaneCore::insert(JobCore& job, bool first) noexcept {
       [&job](Probe& probe) { probe.on_queued(job); });
 }
 
-[[gnu::noinline]] void LaneCore::keep_at_head(JobCore& job) noexcept {
-  Terms* const terms = terms_of(job);
-  if (terms == nullptr || !holds(job)) return;
+void LaneCore::keep_at_head(JobCore& job) noexcept {
+  Ticket* const ticket = ticket_of(job);
+  if (ticket == nullptr || !holds(job)) return;
   queue_.remove(job);
   queue_.push_front(job);
-  if (terms->entry == nullptr) return;
-  terms->entry->queued.remove(*terms);
-  terms->entry->queued.push_front(*terms);
+  if (ticket->entry == nullptr) return;
+  ticket->entry->queued.remove(*ticket);
+  ticket->entry->queued.push_front(*ticket);
 }
 
-void LaneCore::restart(JobCore& running) noexcept {
-  if (running.outcome.is_cancelled() || running.is_finished()) return;
+void LaneCore::restart(JobCore& running, std::source_location where) noexcept {
+  if (running.is_cancelled() || running.is_finished()) return;
   trace(loop(), [&] {
-    if (!running.cancellable) return "restart: " + running.name() + " refuses, and runs to its end";
-    if (running.sections != 0) return "restart: " + running.name() + " holds the request back";
+    if (!running.is_cancellable)
+      return "restart: " + running.name() + " refuses, and runs to its end";
+    if (is_in_section(running)) return "restart: " + running.name() + " holds the request back";
     return "restart: cancel " + running.name();
   });
-  running.cancel(lasting_cancellation<ReplacedCancelReason>());
+  running.cancel(cancelled_for<ReplacedCancelReason>(where));
 }
 
 }  // namespace solo::detail

@@ -10,17 +10,14 @@ namespace solo::detail {
 namespace {
 
 void answer_by_default(LoopCore& loop, const AnyJob& job, const Failed& failure) {
-  if (const auto handler = loop.settings.unanswered) return handler(job, failure);
+  if (const auto handler = runtime_of(loop).unanswered) return handler(job, failure);
   loop.report_uncaught(failure);
 }
 
 /// The observer may replace itself during the call.
 template <class F>
 void tell_observer(LoopCore& loop, F hook) noexcept {
-  if (!loop.settings.observer) [[likely]] {
-    return;
-  }
-  isolate(loop, [&] { hook(*std::shared_ptr<Observer>(loop.settings.observer)); });
+  if (const auto observer = runtime_of(loop).observer) isolate(loop, [&] { hook(*observer); });
 }
 
 }  // namespace
@@ -41,7 +38,7 @@ void ControllerCore::tell_created() noexcept {
 
 void ControllerCore::tell_close() noexcept { tell(&Observer::on_close, &AnyController::on_close); }
 
-[[gnu::noinline]] void ControllerCore::tell_change(const AnyTransition& change) noexcept {
+void ControllerCore::tell_change(const AnyTransition& change) noexcept {
   tell(&Observer::on_change, &AnyController::tell_change, change);
 }
 
@@ -49,7 +46,7 @@ void ControllerCore::tell_start(JobCore& job) noexcept {
   tell(&Observer::on_start, &AnyController::on_start, handle_of(job));
 }
 
-[[gnu::noinline]] void ControllerCore::tell_finish(JobCore& job) noexcept {
+void ControllerCore::tell_finish(JobCore& job) noexcept {
   tell(&Observer::on_finish, &AnyController::on_finish, handle_of(job));
 }
 
@@ -71,8 +68,7 @@ void ControllerCore::ask_to_answer(JobCore& job, const Failed& failure) {
   user_->on_unanswered(handle_of(job), failure);
 }
 
-[[gnu::noinline]] void ControllerCore::report_listener_error(
-    const std::exception_ptr& error) noexcept {
+void ControllerCore::report_listener_error(const std::exception_ptr& error) noexcept {
   const Failed failure(error);
   try {
     user_->on_listener_error(failure);
@@ -82,39 +78,39 @@ void ControllerCore::ask_to_answer(JobCore& job, const Failed& failure) {
   }
 }
 
-[[gnu::noinline]] void ControllerCore::run_state_handler(Terms& terms) noexcept {
-  JobCore& job = terms.job;
-  if (job.lost_handlers || job.outcome.is_done() || user_ == nullptr) return;
+void ControllerCore::run_state_handler(Ticket& ticket) noexcept {
+  JobCore& job = ticket.job;
+  if (job.is_done() || user_ == nullptr || rules.has_lost_handlers(job)) return;
   try {
     const Ref<const StateCell> now(state.current());
     Ref<StateCell> result;
-    if (job.outcome.is_cancelled()) {
-      if (terms.if_cancelled) result = terms.if_cancelled(*now, job.outcome.cancelled());
-    } else if (terms.if_failed) {
-      result = terms.if_failed(*now, job.outcome.failed());
+    if (job.is_cancelled()) {
+      if (ticket.if_cancelled) result = ticket.if_cancelled(*now, job.cancellation());
+    } else if (ticket.if_failed) {
+      result = ticket.if_failed(*now, job.failure());
     }
-    if (result && !job.lost_handlers) state.write(*this, &job, std::move(result));
+    if (result && !rules.has_lost_handlers(job)) state.write(*this, &job, std::move(result));
   } catch (...) {
-    job.report_stray(std::current_exception());
+    report_stray(job, std::current_exception());
   }
 }
 
 void LaneCore::on_start(JobCore& job) noexcept {
-  if (job.traits) controller_.rules.watch(*terms_of(job));
+  if (job.label) controller_.rules.watch(*ticket_of(job));
   if (hears_all()) controller_.tell_start(job);
 }
 
-[[gnu::flatten]] void LaneCore::on_finish(JobCore& job) noexcept {
-  if (Terms* const terms = terms_of(job); SOLO_RARELY(terms != nullptr) && job.has_started()) {
-    if (terms->has_handlers()) controller_.run_state_handler(*terms);
-    controller_.rules.unwatch(*terms);
+void LaneCore::on_finish(JobCore& job) noexcept {
+  if (Ticket* const ticket = ticket_of(job); ticket != nullptr && job.has_started()) {
+    if (ticket->has_handlers()) controller_.run_state_handler(*ticket);
+    controller_.rules.unwatch(*ticket);
   }
-  const bool held_place = !SOLO_RARELY(job.parent != nullptr) && job.is_stacked();
-  if (held_place) [[likely]] {
+  const bool held_place = job.parent == nullptr && job.is_stacked();
+  if (held_place) {
     free_place(job);
     controller_.state.forget_reads(job);
   }
-  if (hears_all()) controller_.tell_finish(job);
+  if (marks != 0 && hears_all()) controller_.tell_finish(job);
   if (held_place && (!queue_.empty() || controller_.is_closed())) controller_.wake();
 }
 
@@ -132,20 +128,17 @@ void LaneCore::on_unanswered(JobCore& job, const Failed& failure) {
 
 bool LaneCore::may_describe() const noexcept { return controller_.user() != nullptr; }
 
+bool LaneCore::hears_all() const noexcept { return controller_.hears_jobs(); }
+
 std::optional<Cancelled> LaneCore::vet(JobCore& job) { return controller_.rules.vet(job); }
 
 std::optional<Cancelled> LaneCore::consult(JobCore& job) { return controller_.rules.consult(job); }
 
-void LaneCore::prepare_child(JobCore& maker, JobCore& child, bool /*is_named*/) {
-  Terms& terms = need_terms(child);
-  if (!maker.is_ruled) return;
-  const Terms& makers = *terms_of(maker);
-  child.is_ruled = true;
-  terms.keep_while = makers.keep_while;
-  const bool asks_no_more =
-      terms.type == nullptr ||
-      (makers.type != nullptr && (makers.type->alternatives & ~terms.type->alternatives) == 0);
-  if (asks_no_more) terms.type = makers.type;
+void LaneCore::prepare_child(JobCore& maker, JobCore& child) {
+  Ticket& ticket = need_ticket(child);
+  if (!maker.has(mark::rules)) return;
+  ticket.keep_while = ticket_of(maker)->keep_while;
+  if (ticket.keep_while) child.add_mark(mark::rules);
 }
 
 }  // namespace solo::detail

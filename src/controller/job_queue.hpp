@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "solo/controller/detail/terms.hpp"
+#include "solo/controller/detail/ticket.hpp"
 
 namespace solo::detail {
 
@@ -15,7 +15,7 @@ class JobQueue {
  public:
   std::size_t size() const noexcept { return size_; }
   bool empty() const noexcept { return size_ == 0; }
-  bool has_overtaken() const noexcept { return SOLO_RARELY(!overtaken_.empty()); }
+  bool has_overtaken() const noexcept { return !overtaken_.empty(); }
 
   JobCore* front() const noexcept { return has_overtaken() ? overtaken_.front() : fresh_.front(); }
   JobCore* back() const noexcept { return fresh_.empty() ? overtaken_.back() : fresh_.back(); }
@@ -32,42 +32,42 @@ class JobQueue {
     ++size_;
     fresh_.push_back(job);
   }
-  /// If any job is overtaken, this one must have terms.
+  /// If any job is overtaken, this one must have ticket.
   void push_front(JobCore& job) noexcept {
     ++size_;
     if (!has_overtaken()) return fresh_.push_front(job);
-    Terms& terms = *terms_of(job);
-    terms.rank = terms_of(*overtaken_.front())->rank - 1;
-    terms.is_overtaken = true;
+    Ticket& ticket = *ticket_of(job);
+    ticket.rank = ticket_of(*overtaken_.front())->rank - 1;
+    ticket.is_overtaken = true;
     overtaken_.push_front(job);
-    candidates_.push(terms);
+    candidates_.push(ticket);
   }
   void remove(JobCore& job) noexcept {
     --size_;
     job.unlink();
     if (!is_overtaken(job)) return;
-    terms_of(job)->is_overtaken = false;
-    candidates_.remove(*terms_of(job));
+    ticket_of(job)->is_overtaken = false;
+    candidates_.remove(*ticket_of(job));
   }
 
   /// What was blocking the job may have gone.
-  void reconsider(Terms& terms) noexcept {
-    if (terms.is_overtaken && !terms.is_in_heap()) candidates_.push(terms);
+  void reconsider(Ticket& ticket) noexcept {
+    if (ticket.is_overtaken && !ticket.is_in_heap()) candidates_.push(ticket);
   }
 
-  /// The earliest job that has no terms, or whose terms `can_start`. It stays in the queue.
+  /// The earliest job that has no ticket, or whose ticket `can_start`. It stays in the queue.
   template <class F>
   JobCore* find_startable(F can_start) noexcept {
-    while (SOLO_RARELY(candidates_.top() != nullptr)) {
-      auto& terms = static_cast<Terms&>(*candidates_.top());
-      if (can_start(terms)) return &terms.job;
-      candidates_.remove(terms);
+    while (candidates_.top() != nullptr) {
+      auto& ticket = static_cast<Ticket&>(*candidates_.top());
+      if (can_start(ticket)) return &ticket.job;
+      candidates_.remove(ticket);
     }
     while (JobCore* job = fresh_.front()) {
-      Terms* const terms = terms_of(*job);
-      if (!SOLO_RARELY(terms != nullptr) || can_start(*terms)) return job;
-      terms->rank = has_overtaken() ? terms_of(*overtaken_.back())->rank + 1 : 0;
-      terms->is_overtaken = true;
+      Ticket* const ticket = ticket_of(*job);
+      if (ticket == nullptr || can_start(*ticket)) return job;
+      ticket->rank = has_overtaken() ? ticket_of(*overtaken_.back())->rank + 1 : 0;
+      ticket->is_overtaken = true;
       overtaken_.push_back(*fresh_.pop_front());
     }
     return nullptr;
@@ -75,7 +75,7 @@ class JobQueue {
 
  private:
   static bool is_overtaken(const JobCore& job) noexcept {
-    return SOLO_RARELY(job.traits) && terms_of(job)->is_overtaken;
+    return job.label && ticket_of(job)->is_overtaken;
   }
 
   List<JobCore, Work> overtaken_;

@@ -7,13 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "job/extras.hpp"
-
-#if defined(_MSC_VER) && !defined(__clang__)
-#define SOLO_STACK_ADDRESS() _AddressOfReturnAddress()
-#else
-#define SOLO_STACK_ADDRESS() __builtin_frame_address(0)
-#endif
+#include "job/parts.hpp"
 
 namespace solo::detail {
 namespace {
@@ -134,12 +128,12 @@ KeptStates& need_kept_by_thread() {
 
 void keep_state(const StateCell& state, const void* caller) {
   const void* const code = SOLO_RETURN_ADDRESS();
-  const auto stack = reinterpret_cast<std::uintptr_t>(SOLO_STACK_ADDRESS());
-  Fiber* const fiber = this_thread.fiber;
+  const auto stack = reinterpret_cast<std::uintptr_t>(SOLO_STACK_POSITION());
+  Fiber* const fiber = this_stack.innermost->fiber;
   if (fiber == nullptr) return need_kept_by_thread().at({code, caller}).keep(state, stack);
 
   JobCore& job = fiber->job();
-  KeptStates& by_job = KeptStates::in(job.need_extras().kept_states);
+  KeptStates& by_job = KeptStates::in(need_parts(job).kept_states);
   Frame* const frame = fiber->top;
   const bool is_in_body = fiber == &job && (frame == nullptr || frame->caller == nullptr);
   if (is_in_body || frame == nullptr) return by_job.at({code, caller}).keep(state, stack);

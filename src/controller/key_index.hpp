@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "solo/controller/detail/terms.hpp"
+#include "solo/controller/detail/ticket.hpp"
 
 namespace solo::detail {
 
@@ -11,8 +11,8 @@ struct KeyEntry : Pooled {
   explicit KeyEntry(std::size_t key_hash) noexcept : hash(key_hash) {}
   const Key& key() const noexcept { return (running != nullptr ? running : queued.front())->key; }
 
-  List<Terms, KeyOrder> queued;
-  Terms* running = nullptr;
+  List<Ticket, KeyOrder> queued;
+  Ticket* running = nullptr;
   std::size_t cancellable_queued = 0;
   std::size_t hash;
   KeyEntry* next = nullptr;

@@ -14,7 +14,7 @@ namespace solo::detail {
 
 class ControllerCore;
 
-Terms& need_terms(JobCore& job);
+Ticket& need_ticket(JobCore& job);
 /// The number, or no limit for none. Throws if it is zero.
 std::size_t checked_capacity(std::optional<std::size_t> capacity);
 
@@ -22,7 +22,7 @@ std::size_t checked_capacity(std::optional<std::size_t> capacity);
 /// controller's own queue, a lane and a pool are all this.
 class LaneCore : public Scope {
  public:
-  LaneCore(LoopCore& loop, ControllerCore& controller) noexcept;
+  LaneCore(LoopCore& loop, ControllerCore& controller);
 
   ControllerCore& controller() const noexcept { return controller_; }
   /// Null for the controller's own queue.
@@ -35,14 +35,21 @@ class LaneCore : public Scope {
 
   // Leaving it: lane_core.cpp.
 
-  /// Starts what can start, and takes one from `budget` for each job that it looks at.
-  void start_ready(int& budget) noexcept;
-  void reconsider(Terms& terms) noexcept;
-  void move_to_tail(Terms& terms) noexcept;
+  /// Starts what can start, as far as the loop's batch has room for.
+  void start_ready() noexcept;
+  void reconsider(Ticket& ticket) noexcept;
+  void move_to_tail(Ticket& ticket) noexcept;
   /// Empties the queue into `evicted`, where the jobs wait to be ended.
   void empty_into(List<JobCore, Work>& evicted) noexcept;
-  /// Asks the roots to cancel, in the order of their starts.
-  void cancel_running(const Cancelled& cancellation) noexcept;
+  /// Visits the roots that are running at the call, in the order of their starts.
+  template <class F>
+  void for_each_running(F visit) {
+    // One place is the usual case, and needs no memory.
+    if (running_ == 1) return visit(*roots.newest());
+    Vector<Ref<JobCore>> jobs;
+    list_running(jobs);
+    for (const Ref<JobCore>& job : jobs) visit(*job);
+  }
 
   // Looking at it: queue.cpp and pending.cpp.
 
@@ -51,7 +58,7 @@ class LaneCore : public Scope {
   JobCore* being_vetted() const noexcept { return being_vetted_; }
   bool is_idle() const noexcept { return running_ == 0 && queue_.empty(); }
   bool holds(const JobCore& job) const noexcept {
-    return job.phase == Phase::queued && job.scope.get() == this;
+    return job.phase() == Phase::queued && job.scope.get() == this;
   }
   /// In order, with the one being vetted first.
   void list_queued(Vector<Ref<JobCore>>& jobs) const;
@@ -62,12 +69,15 @@ class LaneCore : public Scope {
 
   // The scope's side: lane_core.cpp and hooks.cpp.
 
-  void prepare_child(JobCore& maker, JobCore& child, bool is_named) final;
+  void prepare_child(JobCore& maker, JobCore& child) final;
   std::optional<Cancelled> vet(JobCore& job) final;
   std::optional<Cancelled> consult(JobCore& job) final;
   void withdraw(JobCore& job) noexcept final;
   void find_blockers(const JobCore& job, Blockers& blockers) const final;
+  bool lists(const JobCore& queued) const noexcept final { return &queued != being_vetted_; }
+  bool waits_for_roots() const noexcept final;
   bool may_describe() const noexcept final;
+  bool hears_all() const noexcept final;
   void on_start(JobCore& job) noexcept final;
   void on_finish(JobCore& job) noexcept final;
   void on_error(JobCore& job, const Failed& failure, Answer answer) noexcept final;
@@ -89,9 +99,9 @@ class LaneCore : public Scope {
   void insert(JobCore& job, bool first) noexcept;
   /// The job whose start rules are running stays ahead of one that they enqueue with `first`.
   void keep_at_head(JobCore& job) noexcept;
-  void restart(JobCore& running) noexcept;
+  void restart(JobCore& running, std::source_location where) noexcept;
 
-  bool can_start(const Terms& terms) const noexcept;
+  bool can_start(const Ticket& ticket) const noexcept;
   bool passes_start_rules(JobCore& job) noexcept;
   void take_out(JobCore& job, bool starts) noexcept;
   void free_place(JobCore& root) noexcept;

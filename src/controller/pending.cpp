@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "controller/controller_core.hpp"
+#include "job/cancellation.hpp"
 #include "job/support.hpp"
 #include "solo/controller/lane.hpp"
 
@@ -12,23 +13,24 @@ namespace detail {
 namespace {
 
 PendingEntry::Phase pending_phase(const JobCore& root) noexcept {
-  if (root.phase <= Phase::body) return PendingEntry::Phase::body;
+  if (root.phase() <= Phase::body) return PendingEntry::Phase::body;
   return root.children.empty() ? PendingEntry::Phase::cleanup : PendingEntry::Phase::children;
 }
 
 void describe_root(JobCore& root, PendingEntry& entry) {
   entry.job = handle_of(root);
   entry.phase = pending_phase(root);
-  if (const Cancelled* accepted = root.cancellation()) entry.cancellation = *accepted;
-  if (const Cancelled* held = root.held_cancellation()) entry.held_cancellation = *held;
+  if (root.is_cancelled()) entry.cancellation = root.cancellation();
+  if (root.has_failed()) entry.failure = root.failure();
+  if (const Cancelled* held = held_request(root)) entry.held_cancellation = *held;
   for (JobCore* child = root.children.newest(); child != nullptr; child = child->older()) {
     ++entry.children;
   }
-  entry.in_uncancellable_section = root.sections != 0;
-  entry.cancellable = root.cancellable;
+  entry.in_uncancellable_section = is_in_section(root);
+  entry.cancellable = root.is_cancellable;
 }
 
-std::string bracketed(const AnyJob& job) { return "[" + job_of(job)->label() + "]"; }
+std::string bracketed(const AnyJob& job) { return "[" + label_text(*job_of(job)) + "]"; }
 
 std::string queued_text(const std::vector<AnyJob>& jobs) {
   std::string text = std::to_string(jobs.size()) + " queued";
@@ -44,6 +46,7 @@ std::string root_text(const PendingEntry& entry) {
   } else {
     text += entry.phase == PendingEntry::Phase::body ? " in its body" : " in its cleanup";
   }
+  if (entry.failure) text += ", failed with " + entry.failure->message();
   if (entry.closing) text += entry.draining ? ", draining" : ", closing";
   if (entry.cancellation) text += ", cancelled by " + text_of(*entry.cancellation);
   if (entry.held_cancellation) {
@@ -65,9 +68,9 @@ void LaneCore::list_pending(Pending& pending) {
   // In a pool, a job whose key is held is listed with the holder.
   PendingEntry others = blank;
   for (JobCore* job = queue_.front(); job != nullptr; job = queue_.after(*job)) {
-    const KeyEntry* const entry = is_pool && job->traits ? terms_of(*job)->entry : nullptr;
+    const KeyEntry* const entry = is_pool && job->label ? ticket_of(*job)->entry : nullptr;
     const bool is_held = entry != nullptr && entry->running != nullptr;
-    if (!job->is_being_vetted && !is_held) others.queued.push_back(handle_of(*job));
+    if (lists(*job) && !is_held) others.queued.push_back(handle_of(*job));
   }
   Vector<Ref<JobCore>> running;
   list_running(running);
@@ -76,8 +79,8 @@ void LaneCore::list_pending(Pending& pending) {
     describe_root(*root, listed);
     if (!is_pool) {
       listed.queued.swap(others.queued);
-    } else if (const KeyEntry* const entry = root->traits ? terms_of(*root)->entry : nullptr) {
-      for (Terms* behind = entry->queued.front(); behind != nullptr;
+    } else if (const KeyEntry* const entry = root->label ? ticket_of(*root)->entry : nullptr) {
+      for (Ticket* behind = entry->queued.front(); behind != nullptr;
            behind = entry->queued.after(*behind)) {
         listed.queued.push_back(handle_of(behind->job));
       }

@@ -46,7 +46,7 @@ void LaneCore::list_running(JobList& jobs) const {
 
 bool LaneCore::remove(JobCore& job, const Cancelled& cancellation, Force force) noexcept {
   if (!holds(job)) return false;
-  const bool is_spared = !job.cancellable && force == Force::no;
+  const bool is_spared = !job.is_cancellable && force == Force::no;
   trace(loop(), [&] {
     return "remove " + job.name() + ": " + (is_spared ? "not cancellable" : text_of(cancellation));
   });
@@ -98,7 +98,7 @@ const std::string& LaneId::name() const noexcept {
 
 LaneId lane_of(const AnyJob& job) {
   const auto core = detail::job_of(job);
-  const bool has_lane = core->scope->family() != nullptr && core->phase != detail::Phase::created;
+  const bool has_lane = core->scope->family() != nullptr && core->phase() != detail::Phase::created;
   return has_lane ? detail::id_of(*core->scope) : LaneId();
 }
 
@@ -107,7 +107,7 @@ std::vector<AnyJob> Queue::jobs() const {
   std::vector<AnyJob> jobs;
   jobs.reserve(queue.size());
   for (JobCore* job = queue.front(); job != nullptr; job = queue.after(*job)) {
-    if (!job->is_being_vetted) jobs.push_back(detail::handle_of(*job));
+    if (job->scope->lists(*job)) jobs.push_back(detail::handle_of(*job));
   }
   return jobs;
 }
@@ -143,7 +143,7 @@ std::size_t Queue::remove_where(const JobPredicate& matches, Removal how, Where 
   detail::require_predicate(matches);
   const ControllerCore::Hold hold(lane.controller());
   const Cancelled cancellation =
-      detail::with_started(Cancelled(std::move(how.reason), {}, where), false);
+      detail::with_started(Cancelled(std::move(how.reason), {}, where), detail::Started::no);
   detail::JobList jobs;
   lane.list_queued(jobs);
   std::size_t removed = 0;
@@ -162,7 +162,7 @@ Completion AnyController::cancel_all(Removal how, Where where) {
   const detail::Ref<ControllerCore> controller(core());
   const ControllerCore::Hold hold(*controller);
   const Cancelled cancellation(std::move(how.reason), {}, where);
-  const Cancelled unstarted = detail::with_started(cancellation, false);
+  const Cancelled unstarted = detail::with_started(cancellation, detail::Started::no);
   detail::JobList queued;
   detail::JobList running;
   controller->for_each_lane([&](const LaneCore& lane) {

@@ -1,188 +1,206 @@
 #include "controller/rule_book.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
-#include "controller/lane_core.hpp"
-#include "controller/state_store.hpp"
+#include "controller/controller_core.hpp"
 #include "job/support.hpp"
 #include "solo/controller/reasons.hpp"
 
 namespace solo::detail {
 namespace {
 
-const Cancelled& can_start_refusal() {
-  static const LastingCancellation refusal(lasting_reason<RulesCancelReason>(), "can_start");
-  return refusal.get();
+const StateStore& state_around(const JobCore& job) noexcept {
+  return as_lane(*job.scope).controller().state;
 }
 
-const Cancelled& refusal_of(const WorkingType& type) noexcept {
-  if (const auto* known = type.refusal.load(std::memory_order_acquire)) return known->get();
+Cancelled refusal_by(std::string_view rule, const JobCore& job) noexcept {
+  const Started started = job.has_started() ? Started::yes : Started::no;
+  return cancelled_for<RulesCancelReason>(job.where, started, rule);
+}
+
+Cancelled refusal_by(const WorkingType& type, const JobCore& job) noexcept {
   try {
-    static std::mutex making;
-    const std::lock_guard lock(making);
-    if (type.refusal == nullptr) {
-      type.refusal =
-          new LastingCancellation(lasting_reason<RulesCancelReason>(), "is not " + type.name());
-    }
-    return type.refusal.load()->get();
+    return refusal_by("is not " + type.name(), job);
   } catch (const std::bad_alloc&) {
-    return lasting_cancellation<RulesCancelReason>();
+    return refusal_by("", job);
   }
 }
 
-const Cancelled& refusal_of(const Terms& terms, Ruling ruling) noexcept {
-  static const LastingCancellation keep_while(lasting_reason<RulesCancelReason>(), "keep_while");
-  return ruling == Ruling::wrong_type ? refusal_of(*terms.type) : keep_while.get();
-}
-
 bool is_cancellable_by_rules(const JobCore& job) noexcept {
-  return job.phase == Phase::body && !job.outcome.is_cancelled();
+  return job.phase() == Phase::body && !job.is_cancelled();
 }
 
-bool still_judges(const Terms& terms) noexcept {
-  return is_cancellable_by_rules(terms.job) || (terms.has_handlers() && !terms.job.lost_handlers);
+}  // namespace
+
+Cancelled RuleBook::refusal_of(const JobCore& job, Ruling ruling) noexcept {
+  return ruling == Ruling::wrong_type ? refusal_by(*job.working_type, job)
+                                      : refusal_by("keep_while", job);
 }
 
-void take_handlers_from(JobCore& top) noexcept {
-  walk_tree(top, [](JobCore& job) {
-    if (job.lost_handlers) return false;
-    job.lost_handlers = true;
-    return true;
-  });
+RuleBook::Ruling RuleBook::ask(const JobCore& job) {
+  if (!job.working_type->admits(job.scope->alternative)) return Ruling::wrong_type;
+  if (!job.has(mark::rules) || !ticket_of(job)->keep_while) return Ruling::keep;
+  // A copy, since a rule that ends its own job drops the job's.
+  const AnyRule rule = ticket_of(job)->keep_while;
+  const Scoped<bool> asking(is_asking_keep_while_, true);
+  return rule(state_around(job).current()) ? Ruling::keep : Ruling::keep_while;
 }
 
-void cancel_by_rules(JobCore& job, const Cancelled& refusal) noexcept {
+// Starts and checkpoints.
+
+std::optional<Cancelled> RuleBook::vet(JobCore& job) {
+  if (!job.working_type->admits(job.scope->alternative)) return refusal_by(*job.working_type, job);
+  Ticket& ticket = *ticket_of(job);
+  if (const AnyRule can_start = std::move(ticket.can_start)) {
+    const Ref<const StateCell> asked_about(state_around(job).current());
+    if (!can_start(*asked_about)) return refusal_by("can_start", job);
+    if (job.is_finished()) return std::nullopt;
+  }
+  if (const Ruling ruling = ask(job); ruling != Ruling::keep) return refusal_of(job, ruling);
+  if (!ticket.keep_while) job.remove_mark(mark::rules);
+  return std::nullopt;
+}
+
+std::optional<Cancelled> RuleBook::consult(JobCore& job) {
+  const Ruling ruling = ask(job);
+  if (ruling == Ruling::keep) return std::nullopt;
+  const Cancelled refusal = refusal_of(job, ruling);
+  cancel_by_rules(job, refusal);
+  return refusal;
+}
+
+void RuleBook::refuse_type(JobCore& job, const WorkingType& type) {
+  const Cancelled refusal = refusal_by(type, job);
+  cancel_by_rules(job, refusal);
+  throw Cancelled(refusal);
+}
+
+void RuleBook::cancel_by_rules(JobCore& job, const Cancelled& refusal) noexcept {
   if (!is_cancellable_by_rules(job)) return;
   take_handlers_from(job);
   job.cancel(refusal, Force::yes);
 }
 
-}  // namespace
+// Handlers.
 
-Ruling RuleBook::ask(const Terms& terms) {
-  const StateCell& now = state_.current();
-  if (terms.type != nullptr && !terms.type->admits(now)) return Ruling::wrong_type;
-  if (!terms.keep_while) return Ruling::keep;
-  // A copy, since a rule that ends its own job drops the job's.
-  const AnyRule rule = terms.keep_while;
-  const Scoped<bool> asking(is_asking_keep_while_, true);
-  return rule(now) ? Ruling::keep : Ruling::keep_while;
+void RuleBook::watch(Ticket& ticket) noexcept {
+  if (ticket.has_handlers()) ++with_handlers_;
+  if (ticket.keep_while) with_keep_while_.push(ticket);
 }
 
-std::optional<Cancelled> RuleBook::vet(JobCore& job) {
-  Terms& terms = need_terms(job);
-  if (terms.type != nullptr && !terms.type->admits(state_.current()))
-    return refusal_of(*terms.type);
-  if (const AnyRule can_start = std::move(terms.can_start)) {
-    const Ref<const StateCell> asked_about(state_.current());
-    if (!can_start(*asked_about)) return can_start_refusal();
-    if (job.is_finished()) return std::nullopt;
+void RuleBook::unwatch(Ticket& ticket) noexcept {
+  if (ticket.has_handlers()) --with_handlers_;
+  if (std::exchange(ticket.lost_handlers, false)) --with_lost_handlers_;
+  ticket.unstack();
+  ticket.is_over = true;
+}
+
+void RuleBook::take_handlers_from(JobCore& job) noexcept {
+  // With neither handlers nor children, it has nothing to lose.
+  if (job.label ? ticket_of(job)->is_over : job.children.empty()) return;
+  if (!std::exchange(need_ticket(job).lost_handlers, true)) ++with_lost_handlers_;
+}
+
+bool RuleBook::has_lost_handlers(const JobCore& job) const noexcept {
+  for (const JobCore* at = &job; at != nullptr && with_lost_handlers_ != 0; at = at->parent) {
+    if (at->label && ticket_of(*at)->lost_handlers) return true;
   }
-  if (const Ruling ruling = ask(terms); ruling != Ruling::keep) return refusal_of(terms, ruling);
-  job.is_ruled = terms.type != nullptr || terms.keep_while;
-  if (job.is_ruled && !terms.keep_while && watchers_of(*terms.type) == nullptr) {
-    by_type_.emplace_front(*terms.type);
-  }
-  return std::nullopt;
+  return false;
 }
 
-std::optional<Cancelled> RuleBook::consult(JobCore& job) {
-  const Terms& terms = *terms_of(job);
-  const Ruling ruling = ask(terms);
-  if (ruling == Ruling::keep) return std::nullopt;
-  cancel_by_rules(job, refusal_of(terms, ruling));
-  return refusal_of(terms, ruling);
+// Writes.
+
+bool RuleBook::still_judges(const JobCore& job) const noexcept {
+  if (is_cancellable_by_rules(job)) return true;
+  return job.label && ticket_of(job)->has_handlers() && !has_lost_handlers(job);
 }
 
-void RuleBook::require_type(JobCore& job, const WorkingType& type) {
-  if (type.admits(state_.current())) return;
-  cancel_by_rules(job, refusal_of(type));
-  throw Cancelled(refusal_of(type));
-}
-
-Stack<Terms>* RuleBook::watchers_of(const WorkingType& type) noexcept {
-  for (TypeWatchers& watchers : by_type_) {
-    if (&watchers.type == &type) return &watchers.jobs;
-  }
-  return nullptr;
-}
-
-void RuleBook::watch(Terms& terms) noexcept {
-  if (terms.has_handlers()) ++jobs_with_handlers_;
-  if (terms.job.is_ruled) (terms.keep_while ? by_rule_ : *watchers_of(*terms.type)).push(terms);
-}
-
-void RuleBook::unwatch(Terms& terms) noexcept {
-  if (terms.has_handlers()) --jobs_with_handlers_;
-  terms.unstack();
-}
-
-[[gnu::noinline]] void RuleBook::find_concerned(const StateCell& next, const JobCore* writer,
-                                                Jobs& jobs) {
-  const auto gather = [&](Stack<Terms>& watchers) {
-    for (Terms* terms = watchers.newest(); terms != nullptr;) {
-      Terms& watcher = *std::exchange(terms, terms->older());
-      if (!still_judges(watcher)) {
-        watcher.unstack();
-      } else if (&watcher.job != writer) {
-        jobs.emplace_back(watcher.job);
-      }
+SOLO_NOINLINE void RuleBook::find_concerned(ControllerCore& controller, std::uint8_t alternative,
+                                            const JobCore* writer, Jobs& jobs) {
+  for (Ticket* next = with_keep_while_.newest(); next != nullptr;) {
+    Ticket& ticket = *std::exchange(next, next->older());
+    if (!still_judges(ticket.job)) {
+      ticket.unstack();
+    } else if (&ticket.job != writer) {
+      jobs.emplace_back(ticket.job);
     }
-  };
-  gather(by_rule_);
-  const std::size_t with_rule = jobs.size();
-  for (TypeWatchers& watchers : by_type_) {
-    if (!watchers.type.admits(next)) gather(watchers.jobs);
   }
-  if (jobs.size() == with_rule) return;
+  const std::size_t with_keep_while = jobs.size();
+  if (may_have_misfits_ || alternative != controller.alternative) {
+    find_misfits(controller, alternative, writer, jobs);
+  }
+  if (jobs.size() == with_keep_while) return;
   // Ids wrap round, so they are ordered by their distance from the latest.
-  const std::uint32_t latest = jobs.front()->loop->last_job_id;
+  const std::uint32_t latest = runtime_of(controller.loop()).last_job_id;
   std::ranges::sort(jobs, {}, [latest](const Ref<JobCore>& job) { return latest - job->id; });
 }
 
-[[gnu::noinline]] void RuleBook::find_concerned_again(const JobCore* writer, Jobs& jobs) noexcept {
+void RuleBook::find_misfits(ControllerCore& controller, std::uint8_t alternative,
+                            const JobCore* writer, Jobs& jobs) {
+  std::uint64_t common = all_alternatives;
+  controller.for_each_lane([&](const LaneCore& lane) { common &= lane.common_alternatives; });
+  bool has_any = false;
+  const auto look_at = [&](JobCore& job) {
+    if (job.working_type->admits(alternative) || !still_judges(job)) return;
+    has_any = true;
+    if (&job == writer || (job.label && ticket_of(job)->is_stacked())) return;
+    // So that taking its handlers cannot fail in the middle of the write.
+    if (!job.children.empty()) need_ticket(job);
+    jobs.emplace_back(job);
+  };
+  controller.for_each_lane([&](const LaneCore& lane) {
+    if (((common >> alternative) & 1U) != 0) return;
+    for (JobCore* root = lane.roots.newest(); root != nullptr; root = root->older()) {
+      walk_tree(*root, look_at);
+    }
+  });
+  // The write may yet be called off, which leaves the present misfits as they are.
+  may_have_misfits_ = has_any || (may_have_misfits_ && alternative != controller.alternative);
+}
+
+SOLO_NOINLINE void RuleBook::find_concerned_again(ControllerCore& controller, const JobCore* writer,
+                                                  Jobs& jobs) noexcept {
   try {
     Jobs found;
-    find_concerned(state_.current(), writer, found);
+    find_concerned(controller, controller.alternative, writer, found);
     jobs.swap(found);
   } catch (const std::bad_alloc&) {
     return;  // The inner writes have asked everybody but their own writers.
   }
 }
 
-/// Asks a job once about each revision.
-Ruling RuleBook::judge(Terms& terms) noexcept {
-  if (std::exchange(terms.judged_at, state_.revision()) == state_.revision()) return terms.ruling;
-  terms.ruling = Ruling::keep;
+/// It asks anew each time, since a rule may read what user code has changed meanwhile.
+RuleBook::Ruling RuleBook::judge(JobCore& job) noexcept {
+  const std::uint64_t revision = state_around(job).revision();
+  if (job.label && ticket_of(job)->threw_at == revision) return Ruling::keep;
   std::exception_ptr error;
   try {
-    terms.ruling = ask(terms);
+    const Ruling ruling = ask(job);
+    if (ruling != Ruling::keep) take_handlers_from(job);
+    return ruling;
   } catch (...) {
     error = std::current_exception();
   }
-  if (error || terms.ruling != Ruling::keep) take_handlers_from(terms.job);
-  if (!error) return terms.ruling;
-  trace(*terms.job.loop,
-        [&] { return "rule of " + terms.job.name() + " threw: " + Failed(error).message(); });
-  terms.job.report_stray(error);
+  ticket_of(job)->threw_at = revision;
+  take_handlers_from(job);
+  trace(*job.loop, [&] { return "rule of " + job.name() + " threw: " + Failed(error).message(); });
+  report_stray(job, error);
   return Ruling::keep;
 }
 
-[[gnu::noinline]] void RuleBook::judge_handlers(const Jobs& jobs) noexcept {
-  if (jobs_with_handlers_ == 0) return;
+SOLO_NOINLINE void RuleBook::judge_handlers(const Jobs& jobs) noexcept {
+  if (with_handlers_ == 0) return;
   for (const Ref<JobCore>& job : jobs) {
-    if (!job->lost_handlers && still_judges(*terms_of(*job))) judge(*terms_of(*job));
+    if (still_judges(*job) && !has_lost_handlers(*job)) judge(*job);
   }
 }
 
-[[gnu::noinline]] void RuleBook::enforce(const Jobs& jobs) noexcept {
+SOLO_NOINLINE void RuleBook::enforce(const Jobs& jobs) noexcept {
   for (const Ref<JobCore>& job : jobs) {
     if (!is_cancellable_by_rules(*job)) continue;
-    Terms& terms = *terms_of(*job);
-    const Ruling ruling = judge(terms);
-    if (ruling != Ruling::keep) cancel_by_rules(*job, refusal_of(terms, ruling));
+    const Ruling ruling = judge(*job);
+    if (ruling != Ruling::keep) cancel_by_rules(*job, refusal_of(*job, ruling));
   }
 }
 

@@ -9,7 +9,7 @@ namespace detail {
 
 namespace {
 
-[[gnu::noinline]] void let_go(StateListener& removed) noexcept {
+void let_go(StateListener& removed) noexcept {
   removed.clear();
   removed.release();
 }
@@ -38,7 +38,7 @@ void StateListeners::remove(StateListener& listener) noexcept {
   if (calling_ != &listener) let_go(listener);
 }
 
-[[gnu::noinline]] void StateListeners::reserve(std::uint64_t changes) {
+void StateListeners::reserve(std::uint64_t changes) {
   for (StateListener* listener = list_.front(); listener != nullptr;
        listener = list_.after(*listener)) {
     listener->reserve(changes);
@@ -51,7 +51,7 @@ void StateListeners::drop_all() noexcept {
 }
 
 void StateListeners::call_all(const AnyTransition& change, ControllerCore& controller) noexcept {
-  if (SOLO_RARELY(calling_ != nullptr)) return;
+  if (calling_ != nullptr) return;
   latest_revision_ = change.revision;
   for (StateListener* listener = list_.front(); listener != nullptr; listener = next_) {
     next_ = list_.after(*listener);
@@ -65,7 +65,7 @@ void StateListeners::call_all(const AnyTransition& change, ControllerCore& contr
       controller.report_listener_error(std::current_exception());
     }
     calling_ = nullptr;
-    if (SOLO_RARELY(listener->owner == nullptr)) let_go(*listener);
+    if (listener->owner == nullptr) let_go(*listener);
   }
 }
 

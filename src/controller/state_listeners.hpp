@@ -14,7 +14,7 @@ class StateListeners : Pinned {
  public:
   /// Whether there are any but those of streams.
   bool has_callbacks() const noexcept { return callbacks_ != 0; }
-  bool has_streams() const noexcept { return SOLO_RARELY(streams_ != 0); }
+  bool has_streams() const noexcept { return streams_ != 0; }
   bool is_closed() const noexcept { return is_closed_; }
   /// After this, the streams hear that many changes without allocating.
   void reserve(std::uint64_t changes);

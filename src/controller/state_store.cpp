@@ -18,13 +18,13 @@ namespace detail {
 namespace {
 
 /// For the exception being handled.
-[[gnu::noinline]] void keep_or_report(LoopCore& loop, std::exception_ptr& first_error) noexcept {
+void keep_or_report(LoopCore& loop, std::exception_ptr& first_error) noexcept {
   if (first_error) return loop.report_uncaught(Failed(std::current_exception()));
   first_error = std::current_exception();
 }
 
-[[noreturn, gnu::noinline]] void throw_too_late(const JobCore& writer) {
-  if (writer.is_finished()) writer.require_before_cleanup("emit");
+[[noreturn]] void throw_too_late(const JobCore& writer) {
+  if (writer.is_finished()) require_before_cleanup(writer, "emit");
   throw StateError("ctx.emit was called during the cleanup of " + writer.name() +
                    ": if_failed and if_cancelled give the state to leave behind");
 }
@@ -49,15 +49,17 @@ StateCell& StateStore::borrow() {
   return *cell_;
 }
 
-[[gnu::flatten]] void StateStore::write(ControllerCore& controller, JobCore* writer,
-                                        Ref<StateCell>&& next) {
+void StateStore::write(ControllerCore& controller, JobCore* writer, Ref<StateCell>&& next) {
   const ControllerCore::Hold hold(controller);
   RuleBook& rules = controller.rules;
-  if (controller.loop().settings.debug) [[unlikely]] {
+  const bool is_watched = controller.marks != 0;
+  if (is_watched && runtime_of(controller.loop()).debug)
     trace_write(controller.loop(), writer, *next);
-  }
   RuleBook::Jobs concerned;
-  if (rules.has_watchers()) rules.find_concerned(*next, writer, concerned);
+  const bool changes_alternative = next->alternative != controller.alternative;
+  if (changes_alternative || rules.has_watchers()) {
+    rules.find_concerned(controller, next->alternative, writer, concerned);
+  }
   if (controller.listeners.has_streams()) controller.listeners.reserve(changes_to_publish() + 1);
   next->store = this;
   const StateCell* const previous = next == cell_ ? nullptr : cell_.get();
@@ -65,31 +67,34 @@ StateCell& StateStore::borrow() {
                  Access::make<AnyJob>(Ref<JobCore>(writer))},
                 {},
                 {}};
-  const bool is_deferred = SOLO_RARELY(being_published_ != nullptr);
+  const bool is_deferred = being_published_ != nullptr;
   unpublished_.push_back(is_deferred ? defer(change) : change);
 
-  if (SOLO_RARELY(innermost_ != nullptr) && !innermost_->kept_current)
-    innermost_->kept_current = cell_;
+  if (innermost_ != nullptr && !innermost_->kept_current) innermost_->kept_current = cell_;
   const Scoped<Change*> nested(innermost_, &change);
   change.kept_previous = std::exchange(cell_, std::move(next));
   ++revision_;
+  if (changes_alternative) {
+    controller.for_each_lane([this](LaneCore& lane) { lane.alternative = cell_->alternative; });
+  }
   writes_in_progress.enter();
-  trace(
-      controller.loop(), [&change] { return "state: " + change.current.text(); },
-      [&](Probe& probe) { probe.on_change(controller, change); });
+  if (is_watched)
+    trace(
+        controller.loop(), [&change] { return "state: " + change.current.text(); },
+        [&](Probe& probe) { probe.on_change(controller, change); });
 
-  if (SOLO_RARELY(!concerned.empty())) rules.judge_handlers(concerned);
+  if (!concerned.empty()) rules.judge_handlers(concerned);
   if (controller.hears_changes()) controller.tell_change(change);
   std::exception_ptr error;
   if (!is_deferred) publish_all(controller, error);
-  if (SOLO_RARELY(revision_ != change.revision)) rules.find_concerned_again(writer, concerned);
-  if (SOLO_RARELY(!concerned.empty())) rules.enforce(concerned);
-  if (SOLO_RARELY(!waits_.empty())) end_waits();
+  if (revision_ != change.revision) rules.find_concerned_again(controller, writer, concerned);
+  if (!concerned.empty()) rules.enforce(concerned);
+  if (!waits_.empty()) end_waits();
   writes_in_progress.leave();
-  if (SOLO_RARELY(error)) std::rethrow_exception(error);
+  if (error) std::rethrow_exception(error);
 }
 
-[[gnu::noinline]] StateStore::Change& StateStore::defer(const Change& change) {
+StateStore::Change& StateStore::defer(const Change& change) {
   return *new Change{change,
                      {},
                      {},
@@ -113,31 +118,31 @@ void StateStore::publish_all(ControllerCore& controller, std::exception_ptr& fir
       keep_or_report(controller.loop(), first_error);
     }
     being_published_ = nullptr;
-    if (SOLO_RARELY(change->is_deferred)) discard(change);
+    if (change->is_deferred) discard(change);
   }
 }
 
-[[gnu::noinline]] void StateStore::discard(const Change* deferred) noexcept { delete deferred; }
+void StateStore::discard(const Change* deferred) noexcept { delete deferred; }
 
-[[gnu::noinline]] void StateStore::end_waits() noexcept {
+void StateStore::end_waits() noexcept {
   Stack<ChangeWait> oldest_first;
   waits_.pour_into(oldest_first);
   while (ChangeWait* wait = oldest_first.pop()) wait->complete();
 }
 
-[[gnu::noinline]] void StateStore::note_read(const JobCore& job) {
+void StateStore::note_read(const JobCore& job) {
   if (job.is_finished()) return;
   if (!reads_) reads_ = std::make_unique<Reads>();
   reads_->by_root[&root_above(job)] = revision_;
 }
 
-[[gnu::noinline]] void StateStore::trace_write(LoopCore& loop, const JobCore* writer,
-                                               const StateCell& next) noexcept {
+void StateStore::trace_write(LoopCore& loop, const JobCore* writer,
+                             const StateCell& next) noexcept {
   const std::string text = AnyState(next).text();
   if (writer == nullptr) return trace(loop, [&] { return "external_set_state: " + text; });
   trace(loop, [&] {
-    const WorkingType* const type = writer->is_ruled ? terms_of(*writer)->type : nullptr;
-    const bool leaves = type != nullptr && !type->admits(next) && !writer->is_finished();
+    const WorkingType* const type = writer->working_type;
+    const bool leaves = !type->admits(next.alternative) && !writer->is_finished();
     return writer->name() + " emit: " + text +
            (leaves ? " (which is not " + type->name() + ": its next checkpoint cancels it)" : "");
   });
@@ -151,33 +156,32 @@ void StateStore::publish_all(ControllerCore& controller, std::exception_ptr& fir
   });
 }
 
-const StateCell& read_state(JobCore& job, const WorkingType* type) {
-  if (!job.is_finished()) job.require_before_cleanup("state");
-  job.check();
+const StateCell& read_state(JobCore& job, const WorkingType& type) {
+  if (job.phase() == Phase::cleanup) require_before_cleanup(job, "state");
+  if (job.is_cancelled()) throw_cancellation(job);
   ControllerCore& controller = as_lane(*job.scope).controller();
-  if (type != nullptr) controller.rules.require_type(job, *type);
-  if (job.loop->settings.debug) [[unlikely]] {
-    controller.state.note_read(job);
-  }
-  return controller.state.current();
+  const StateCell& now = controller.state.current();
+  // A `keep_while` cannot write.
+  if (job.needs_ruling()) check(job);
+  if (!type.admits(controller.alternative)) controller.rules.refuse_type(job, type);
+  if (controller.marks != 0 && runtime_of(*job.loop).debug) controller.state.note_read(job);
+  return now;
 }
 
 void require_can_write(Scope& lane, const JobCore* job) {
   const ControllerCore& controller = as_lane(lane).controller();
-  if (job != nullptr && job->phase >= Phase::cleanup) throw_too_late(*job);
-  if (controller.rules.is_asking_keep_while()) [[unlikely]] {
+  if (job != nullptr && job->phase() >= Phase::cleanup) throw_too_late(*job);
+  if (controller.rules.is_asking_keep_while())
     throw_state_error("the state was written from inside keep_while, which must only read it");
-  }
-  if (job != nullptr && job->outcome.is_cancelled()) job->throw_cancellation();
-  if (controller.stage() == Stage::finished) [[unlikely]] {
+  if (job != nullptr && job->is_cancelled()) throw_cancellation(*job);
+  if (controller.stage() == Stage::finished)
     throw_state_error("the state was written after the controller had finished closing");
-  }
 }
 
 void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next) {
   ControllerCore& controller = as_lane(lane).controller();
   controller.state.write(controller, job, std::move(next));
-  if (job != nullptr && job->outcome.is_cancelled()) job->throw_cancellation();
+  if (job != nullptr && job->is_cancelled()) throw_cancellation(*job);
 }
 
 std::uint64_t revision_of(Scope& lane) noexcept {

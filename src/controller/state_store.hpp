@@ -17,9 +17,7 @@ class StateStore : Pinned {
  public:
   /// A state error once the controller has been deleted.
   const StateCell& current() const {
-    if (!cell_) [[unlikely]] {
-      throw_state_error("the controller has been deleted, and its state with it");
-    }
+    if (!cell_) throw_state_error("the controller has been deleted, and its state with it");
     return *cell_;
   }
   std::uint64_t revision() const noexcept { return revision_; }
@@ -37,7 +35,7 @@ class StateStore : Pinned {
   /// For the debug trace's line about a job that writes over what it has not seen.
   void note_read(const JobCore& job);
   void forget_reads(const JobCore& root) noexcept {
-    if (SOLO_RARELY(reads_)) reads_->forget(root);
+    if (reads_) reads_->forget(root);
   }
 
  private:
@@ -50,7 +48,7 @@ class StateStore : Pinned {
     bool is_deferred = false;
   };
   struct Reads {
-    [[gnu::noinline]] void forget(const JobCore& root) noexcept { by_root.erase(&root); }
+    void forget(const JobCore& root) noexcept { by_root.erase(&root); }
     std::unordered_map<const JobCore*, std::uint64_t> by_root;
     std::uint64_t last_write_by_job = 0;
   };

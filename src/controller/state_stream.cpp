@@ -71,7 +71,7 @@ Task<Ref<const StateCell>> StateFeed::next() {
   if (JobCore& job = fiber.job(); reader != &job && !job.is_finished()) {
     unstack();
     reader = &job;
-    job.waiters.push(*this);
+    add_waiter(job, *this);
   }
   while (!states->is_readable()) co_await ChannelCore::Arrival{states.get()};
   if (const Ref<Envelope> state = states->pop()) {

@@ -17,7 +17,9 @@ std::vector<Ref<Scope>> scopes_of(const LoopCore& loop) {
       controller->for_each_lane([&scopes](Scope& lane) { scopes.emplace_back(lane); });
     }
   }
-  if (loop.plain_scope != nullptr) scopes.emplace_back(static_cast<Scope&>(*loop.plain_scope));
+  if (loop.extension && runtime_of(loop).plain_scope != nullptr) {
+    scopes.emplace_back(runtime_of(loop).plain_scope);
+  }
   return scopes;
 }
 

@@ -5,7 +5,7 @@
 #include "controller/controller_core.hpp"
 #include "diagnostics/census.hpp"
 #include "diagnostics/wording.hpp"
-#include "job/extras.hpp"
+#include "job/parts.hpp"
 #include "job/support.hpp"
 
 namespace solo {
@@ -18,7 +18,8 @@ class AgeBook final : public Probe {
   explicit AgeBook(LoopCore& loop) : Probe(loop) {}
 
   static const AgeBook* of(const LoopCore& loop) noexcept {
-    for (const Probe* probe = loop.probe; probe != nullptr; probe = probe->next()) {
+    if (!loop.extension) return nullptr;
+    for (const Probe* probe = runtime_of(loop).probe; probe != nullptr; probe = probe->next()) {
       if (const auto* book = dynamic_cast<const AgeBook*>(probe)) return book;
     }
     return nullptr;
@@ -39,10 +40,10 @@ class AgeBook final : public Probe {
 };
 
 LiveJob::Phase live_phase(const JobCore& job) noexcept {
-  if (job.phase == Phase::queued) return LiveJob::Phase::queued;
-  if (job.phase < Phase::body) return LiveJob::Phase::starting;
-  if (job.phase == Phase::body) return LiveJob::Phase::body;
-  if (job.is_at_barrier()) return LiveJob::Phase::group;
+  if (job.phase() == Phase::queued) return LiveJob::Phase::queued;
+  if (job.phase() < Phase::body) return LiveJob::Phase::starting;
+  if (job.phase() == Phase::body) return LiveJob::Phase::body;
+  if (job.has(mark::held)) return LiveJob::Phase::group;
   return job.children.empty() ? LiveJob::Phase::cleanup : LiveJob::Phase::children;
 }
 
@@ -59,13 +60,14 @@ LiveJob look_at(const JobCore& job, const AgeBook* ages) {
                .level = job.level,
                .phase = live_phase(job),
                .age = ages != nullptr ? ages->age_of(job) : std::nullopt,
-               .cancellable = job.cancellable};
+               .cancellable = job.is_cancellable};
   note_wait(job, live);
-  if (job.extras != nullptr && job.extras->source != nullptr) {
-    live.waiting_for = job.extras->source->name();
+  if (const auto* const chain = find<Chain>(job); chain != nullptr && chain->source() != nullptr) {
+    live.waiting_for = chain->source()->name();
   }
-  if (const Cancelled* accepted = job.cancellation()) live.cancellation = text_of(*accepted);
-  if (const Cancelled* held = job.held_cancellation()) live.held_cancellation = text_of(*held);
+  if (job.has_failed()) live.failure = job.failure().message();
+  if (job.is_cancelled()) live.cancellation = text_of(job.cancellation());
+  if (const Cancelled* held = held_request(job)) live.held_cancellation = text_of(*held);
   return live;
 }
 

@@ -54,6 +54,7 @@ void add_job_line(std::string& text, const LiveJob& job) {
   if (job.level > max_levels_indented) text += "[level " + std::to_string(job.level) + "] ";
   text += job.name + " " + phase_wording(job.phase);
   if (job.age) text += ", " + detail::duration_text(*job.age) + " old";
+  if (!job.failure.empty()) text += ", failed with " + job.failure;
   if (!job.cancellation.empty()) text += ", " + job.cancellation;
   if (!job.held_cancellation.empty()) text += ", holding " + job.held_cancellation + " back";
   if (!job.cancellable) text += ", not cancellable";

@@ -78,9 +78,9 @@ class TraceRecorder::Core final : detail::Probe {
   void on_finish(JobCore& job) override {
     entry_of(job);
     Event event = std::move(live_.extract(&job).mapped());
-    event.kind = job.outcome.is_cancelled() ? Event::Kind::cancelled
-                 : job.outcome.is_failed()  ? Event::Kind::failed
-                                            : Event::Kind::done;
+    event.kind = job.is_cancelled() ? Event::Kind::cancelled
+                 : job.has_failed() ? Event::Kind::failed
+                                    : Event::Kind::done;
     event.note = clip(detail::text_or_threw("outcome", [&job] { return job.outcome_text(); }));
     event.end = now();
     keep(std::move(event));
@@ -88,7 +88,7 @@ class TraceRecorder::Core final : detail::Probe {
 
   void on_cancel(JobCore& job, const Cancelled& request, detail::Verdict verdict) override {
     // The outcomes tell of these well enough.
-    const bool is_inherited = job.parent != nullptr && job.parent->outcome.is_cancelled();
+    const bool is_inherited = job.parent != nullptr && job.parent->is_cancelled();
     if (verdict == detail::Verdict::before_start) return;
     if (verdict == detail::Verdict::accepted && is_inherited) return;
     const char* const fate = verdict == detail::Verdict::refused ? ", refused"

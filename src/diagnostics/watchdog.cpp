@@ -37,13 +37,13 @@ class Watchdog::Core final : detail::Probe, detail::Timer {
   void on_cancel(JobCore& job, const Cancelled& /*request*/, detail::Verdict verdict) override {
     if (verdict != detail::Verdict::accepted && verdict != detail::Verdict::held) return;
     // A cancelled parent ends after its children, so it is watched for them.
-    if (job.parent == nullptr || !by_subject_.contains(job.parent) ||
-        !job.parent->outcome.is_cancelled()) {
+    if (job.parent == nullptr || !by_subject_.contains(job.parent) || !job.parent->is_cancelled()) {
       watch(&job, nullptr);
     } else {
       by_subject_.try_emplace(&job, watches_.end());
     }
   }
+  void on_failed_early(JobCore& job) override { watch(&job, nullptr); }
   void on_finish(JobCore& job) override { forget(&job); }
   void on_closing(ControllerCore& controller) override { watch(nullptr, &controller); }
   void on_closed(ControllerCore& controller) override { forget(&controller); }
@@ -81,7 +81,9 @@ class Watchdog::Core final : detail::Probe, detail::Timer {
     if (late.job == nullptr) {
       return detail::short_name(late.controller->type) + " has been closing for " + span;
     }
-    return late.job->name() + " was asked to cancel " + span + " ago and has not ended";
+    const bool was_asked = late.job->is_cancelled() || !late.job->has_failed();
+    return late.job->name() + (was_asked ? " was asked to cancel " : " failed ") + span +
+           " ago and has not ended";
   }
 
   void expire() noexcept override {

@@ -83,8 +83,9 @@ bool is_suspended(const Fiber& fiber) noexcept {
 std::string wait_text(const Fiber& fiber) {
   const JobCore* const awaited = fiber.wait->awaited();
   if (awaited == nullptr) return fiber.wait->what();
-  if (awaited->kind == Kind::latch) return static_cast<const Latch*>(awaited)->call();
-  return awaited->name() + (awaited->phase == Phase::created ? " (which nobody has started)" : "");
+  if (kind_of(*awaited) == Kind::latch) return static_cast<const Latch*>(awaited)->call();
+  return awaited->name() +
+         (awaited->phase() == Phase::created ? " (which nobody has started)" : "");
 }
 
 std::vector<std::source_location> wait_places(const Fiber& fiber) {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "job/extras.hpp"
+#include "job/parts.hpp"
 #include "job/side_fiber.hpp"
 #include "job/support.hpp"
 #include "job/timed_fiber.hpp"
@@ -27,18 +27,19 @@ class Shield {
 
 class Section : Pinned {
  public:
-  Section(JobCore& job, Fiber& fiber) noexcept : job_(job), timed_(TimedFiber::from(fiber)) {
-    job.open_section();
+  Section(JobCore& job, Fiber& fiber)
+      : cancellation_(need<Cancellation>(job)), timed_(TimedFiber::from(fiber)) {
+    cancellation_.open_section();
     if (timed_ != nullptr) timed_->open_section();
   }
   ~Section() {
-    job_.close_section();
+    cancellation_.close_section();
     // The fibers round one that has stopped may be gone.
     if (timed_ != nullptr && timed_->state == Fiber::State::running) timed_->close_section();
   }
 
  private:
-  JobCore& job_;
+  Cancellation& cancellation_;
   TimedFiber* timed_;
 };
 
@@ -51,25 +52,35 @@ bool is_too_late(Fiber& fiber) noexcept {
 
 bool may_begin(JobCore& job, const Fiber& fiber, const char* call) {
   job.loop->require_own_thread();
-  job.require_before_cleanup(call);
-  return job.passes_checkpoint(fiber);
+  require_before_cleanup(job, call);
+  return passes_checkpoint(job, fiber);
 }
 
 /// The checkpoint that ends a wait. Gives what it throws; `fiber.stopping` tells the rest.
 std::exception_ptr closing_check(JobCore& job, const Fiber& fiber) noexcept {
   try {
-    if (job.phase == Phase::body) job.passes_checkpoint(fiber);
+    if (job.phase() == Phase::body) passes_checkpoint(job, fiber);
     return nullptr;
   } catch (...) {
     return std::current_exception();
   }
 }
 
+/// What unattended work gets in place of a value whose release is about to run, if that is so.
+std::exception_ptr refusal_of_value(const JobCore& job, const Fiber& fiber) {
+  if (!fiber.is_unattended()) return nullptr;
+  if (job.is_cancelled()) return std::make_exception_ptr(job.cancellation());
+  if (!job.is_finished()) return nullptr;
+  return std::make_exception_ptr(
+      StateError("unattended work got a value with a release after the end of " + job.name() +
+                 ", so the value was released: acquire it in a child, or with no release"));
+}
+
 /// Reports what would be lost if the frames stopped in the middle of a release.
 struct ReleaseWatch : Pinned {
   ~ReleaseWatch() {
     if (is_over) return;
-    if (refusal) job.report_unawaited(refusal);
+    if (refusal) need<ErrorRoute>(job).report_unawaited(refusal);
     if (job.loop->is_shut_down()) report_cut_short(job);
   }
 
@@ -94,7 +105,7 @@ Task<> release_now(JobCore& job, Fiber& fiber, Registration& release,
   }
   if (task) error = co_await Settled(std::move(task));
   watch.is_over = true;
-  if (error) job.report_stray(error);
+  if (error) report_stray(job, error);
   shield.lower();
   fiber.stopping = fiber.stopping || was_stopping;
 }
@@ -123,8 +134,12 @@ class AbandonWait;
 class AbandonedAction final : public SideFiber {
  public:
   AbandonedAction(JobCore& owner, Action& action, AbandonWait& waiter)
-      : SideFiber(owner, true), waiter_(&waiter), action_(action) {}
+      : SideFiber(owner, true),
+        waiter_(&waiter),
+        action_(action),
+        is_unattended_(detail::is_unattended(owner)) {}
 
+  bool is_unattended() const noexcept override { return is_unattended_; }
   void abandon() noexcept { waiter_ = nullptr; }
   /// The job's loan keeps only the frames of its own fiber.
   void borrow_timed_frames(Fiber& waiting) {
@@ -141,13 +156,14 @@ class AbandonedAction final : public SideFiber {
   /// In the waiting frames, which the loan keeps alive.
   Action& action_;
   Vector<Ref<TimedFiber>> timed_frames_;
+  bool is_unattended_;
 };
 
 void take_late_result(JobCore& job, const Action& action, const std::exception_ptr& error) {
   if (error) {
-    job.report_unawaited(error);
+    need<ErrorRoute>(job).report_unawaited(error);
   } else if (action.release) {
-    job.release_late(*action.release);
+    need<Cleanup>(job).release_late(*action.release);
   }
 }
 
@@ -217,37 +233,33 @@ class UnattendedWork final : public SideFiber {
  public:
   UnattendedWork(JobCore& owner, Ref<Registration> work)
       : SideFiber(owner, false), work_(std::move(work)) {
-    is_unattended_ = true;
+    owner.add_mark(mark::wary_parent);
   }
+
+  bool is_unattended() const noexcept override { return true; }
 
  private:
   Task<> work() override { return work_->run(job()); }
   void end(const std::exception_ptr& error, bool /*is_cut_short*/) noexcept override {
-    if (error) job().report_unawaited(error);
+    if (error) cover(error);
   }
 
   Ref<Registration> work_;
 };
 
 /// Waits for a child's end and gives its error, leaving the rest to the driver.
-class ChildEndWait final : public JobWait {
+class ChildEndWait final : public ChildWait {
  public:
   struct Request {
     using wait_type = ChildEndWait;
     JobCore* child;
   };
-  static constexpr bool starts_when_cancelled = true;
+  explicit ChildEndWait(const Request& request) noexcept : ChildWait(Ref<JobCore>(request.child)) {}
 
-  explicit ChildEndWait(const Request& request) noexcept
-      : JobWait(Ref<JobCore>(request.child), Checkpoint()) {}
-
-  std::exception_ptr result() const { return job_->outcome.is_done() ? nullptr : error_to_throw(); }
-
-  const char* what() const noexcept override { return "a child"; }
-  void interrupt() noexcept override {}
-  void sever() noexcept override { unstack(); }
   bool proceed() noexcept override { return true; }
-  void forgo() noexcept override { job_->unobserve(); }
+  std::exception_ptr result() const {
+    return child_->is_done() ? nullptr : error_of(*child_, fiber());
+  }
 };
 
 }  // namespace
@@ -260,10 +272,11 @@ Task<> drive_join(JobCore& job, Action& action) {
   shield.lower();
   if (!error) {
     error = closing_check(job, fiber);
+    if (action.release && !error) error = refusal_of_value(job, fiber);
     if (action.release && (error || is_too_late(fiber))) {
       co_await Settled(release_now(job, fiber, *action.release, error));
     } else if (action.release) {
-      job.push_release(*action.release);
+      need<Cleanup>(job).push_release(*action.release);
     }
   }
   co_await Conclude(std::move(error), is_too_late(fiber));
@@ -273,15 +286,20 @@ Task<> drive_abandonable(JobCore& job, Action& action) {
   Fiber& fiber = co_await ThisFiber();
   if (!may_begin(job, fiber, "abandonable")) co_await Stop();
   std::exception_ptr error = co_await AbandonWait::Request{&action};
-  if (!error && action.release) job.push_release(*action.release);
-  if (!error && &fiber != &job && job.phase == Phase::body && job.outcome.is_cancelled())
-    job.check();
+  if (!error && action.release) {
+    error = refusal_of_value(job, fiber);
+    if (error) co_await Settled(release_now(job, fiber, *action.release, error));
+    if (!error) need<Cleanup>(job).push_release(*action.release);
+  }
+  if (!error && &fiber != &job && job.phase() == Phase::body && job.is_cancelled()) {
+    throw_cancellation(job);
+  }
   co_await FailWith(std::move(error));
 }
 
 Task<> drive_uncancellable(JobCore& job, Action& action) {
   Fiber& fiber = co_await ThisFiber();
-  if (job.extras != nullptr && job.extras->is_unattended()) {
+  if (job.has(mark::wary_parent) && is_unattended(job)) {
     throw StateError("unattended work cannot hold back the cancellation of " + job.name());
   }
   if (!may_begin(job, fiber, "uncancellable")) co_await Stop();
@@ -292,7 +310,7 @@ Task<> drive_uncancellable(JobCore& job, Action& action) {
     const Shield shield(fiber, action.is_foreign);
     error = co_await Settled(std::move(action.perform));
     shield.lower();
-    if (!error && action.release) job.push_release(*action.release);
+    if (!error && action.release) need<Cleanup>(job).push_release(*action.release);
   }
   co_await FailWith(std::move(error));
 }
@@ -300,7 +318,6 @@ Task<> drive_uncancellable(JobCore& job, Action& action) {
 Task<> drive_released_run(JobCore& parent, ChildValue& value) {
   Fiber& fiber = co_await ThisFiber();
   const bool began_late = fiber.stopping;
-  value.child->is_promised = false;
   std::exception_ptr error = co_await ChildEndWait::Request{value.child.get()};
   Registration& release = value.entry();
   const bool is_pending = release.is_stacked() && !release.is_due;
@@ -315,20 +332,21 @@ Task<> drive_released_run(JobCore& parent, ChildValue& value) {
     }
     value.fill();
     error = closing_check(parent, fiber);
+    if (!error) error = refusal_of_value(parent, fiber);
     if (error || began_late || is_too_late(fiber)) {
       const auto owned = Ref<Registration>::adopt(&release);
       release.unstack();
       co_await Settled(release_now(parent, fiber, release, error));
     } else {
       release.is_discard = value.is_discard_once_delivered;
-      parent.push_release(release);
+      need<Cleanup>(parent).push_release(release);
     }
   }
   co_await Conclude(std::move(error), began_late || is_too_late(fiber));
 }
 
 void start_unattended(JobCore& job, Ref<Registration> work) {
-  if (job.is_finished()) job.require_before_cleanup("unattended");
+  if (job.is_finished()) require_before_cleanup(job, "unattended");
   (new UnattendedWork(job, std::move(work)))->start();
 }
 

@@ -8,6 +8,7 @@ Branch::~Branch() {
   if (fiber_ == nullptr) return;
   // It is still under way only if the loop is being destroyed.
   if (fiber_->state == Fiber::State::suspended) fiber_->abort();
+  fiber_->unstack();
   fiber_->release();
 }
 

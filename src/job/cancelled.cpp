@@ -1,5 +1,7 @@
 #include "solo/job/cancelled.hpp"
 
+#include <algorithm>
+#include <array>
 #include <ostream>
 #include <utility>
 
@@ -15,22 +17,14 @@ using detail::CancelRecord;
 
 namespace {
 
-CancelFacts facts_of(std::shared_ptr<const CancelReason> reason, std::string description,
-                     std::source_location where) {
-  CancelFacts facts;
-  facts.reason = std::move(reason);
-  facts.description = std::move(description);
-  facts.where = where;
-  return facts;
-}
-
 /// A copy with some facts changed, or with no memory for that, the original.
 template <class F>
 Cancelled amended(const Cancelled& original, F amend) noexcept {
   try {
-    CancelFacts facts = *Access::record(original);
-    amend(facts);
-    return Access::make<Cancelled>(detail::make_ref<CancelRecord>(std::move(facts)));
+    auto record =
+        detail::make_ref<CancelRecord>(static_cast<CancelFacts&>(*Access::record(original)));
+    amend(*record);
+    return Access::make<Cancelled>(std::move(record));
   } catch (const std::bad_alloc&) {
     return original;
   }
@@ -41,13 +35,15 @@ Cancelled amended(const Cancelled& original, F amend) noexcept {
 AnyReason::AnyReason() noexcept : reason_(detail::lasting_reason<ManualCancelReason>()) {}
 
 Cancelled::Cancelled(std::string description, std::source_location where)
-    : record_(detail::make_ref<CancelRecord>(
-          facts_of(detail::lasting_reason<BodyCancelReason>(), std::move(description), where))) {}
+    : record_(
+          detail::make_ref<CancelRecord>(detail::lasting_reason<BodyCancelReason>(), where, true)) {
+  record_->description = std::move(description);
+}
 
 Cancelled::Cancelled(AnyReason reason, std::string description, std::source_location where) {
   if (!reason.reason_) throw ArgumentError("a cancel reason cannot be a null pointer");
-  record_ = detail::make_ref<CancelRecord>(
-      facts_of(std::move(reason.reason_), std::move(description), where));
+  record_ = detail::make_ref<CancelRecord>(std::move(reason.reason_), where, true);
+  if (!description.empty()) record_->description = std::move(description);
 }
 
 std::optional<std::string> Cancelled::description() const {
@@ -80,8 +76,8 @@ std::ostream& operator<<(std::ostream& out, const CancelReason& reason) {
 namespace detail {
 
 // A cause holds the cancellation before it, as deep as a tree or a chain goes.
-[[gnu::noinline]] void CancelRecord::destroy() noexcept {
-  static constinit thread_local CancelRecord* doomed = nullptr;
+void CancelRecord::destroy() const noexcept {
+  static constinit thread_local const CancelRecord* doomed = nullptr;
   static constinit thread_local bool destroying = false;
   next_doomed_ = std::exchange(doomed, this);
   if (std::exchange(destroying, true)) return;
@@ -89,25 +85,10 @@ namespace detail {
   destroying = false;
 }
 
-LastingCancellation::Parts::Parts(const CancelFacts& facts)
-    : started(CancelFacts(facts)),
-      unstarted(CancelFacts(facts)),
-      value(Access::make<Cancelled>(Ref<CancelRecord>::adopt(&started))) {
-  unstarted.started = false;
-  started.unstarted_twin = unstarted.unstarted_twin = &unstarted;
-}
-
-LastingCancellation::LastingCancellation(std::shared_ptr<const CancelReason> reason,
-                                         const std::string& description, std::source_location where)
-    : parts_(facts_of(std::move(reason), description, where)) {}
-
-[[gnu::noinline]] Cancelled with_started(const Cancelled& cancellation, bool started) noexcept {
-  const auto& record = Access::record(cancellation);
-  if (record->started == started) return cancellation;
-  if (!started && record->unstarted_twin != nullptr) {
-    return Access::make<Cancelled>(Ref<CancelRecord>(record->unstarted_twin));
-  }
-  return amended(cancellation, [started](CancelFacts& facts) { facts.started = started; });
+Cancelled with_started(const Cancelled& cancellation, Started started) noexcept {
+  const bool has_started = started == Started::yes;
+  if (cancellation.started() == has_started) return cancellation;
+  return amended(cancellation, [has_started](CancelFacts& facts) { facts.started = has_started; });
 }
 
 Cancelled as_outcome_of(const Cancelled& cancellation, const JobCore& child) noexcept {
@@ -131,11 +112,19 @@ Cancelled escaped_from(const Cancelled& thrown, const JobCore& job) noexcept {
 
 bool is_cancelled_exception(const std::exception_ptr& error) noexcept {
 #ifdef __GLIBCXX__
-  // The match that a catch clause makes, without the cost of a throw.
-  const std::type_info& thrown = *error.__cxa_exception_type();
-  if (thrown == typeid(Cancelled)) return true;
-  void* object = *reinterpret_cast<void* const*>(&error);
-  return typeid(Cancelled).__do_catch(&thrown, &object, 1);
+  // Only a throw can tell, and that is dear. So the answers for the latest types are kept.
+  struct Known {
+    const std::type_info* type;
+    bool is_cancelled;
+  };
+  static constinit thread_local std::array<Known, 8> known{};
+  const std::type_info* const type = error.__cxa_exception_type();
+  if (const auto found = std::ranges::find(known, type, &Known::type); found != known.end()) {
+    return found->is_cancelled;
+  }
+  std::shift_right(known.begin(), known.end(), 1);
+  known.front() = {type, Failed(error).is<Cancelled>()};
+  return known.front().is_cancelled;
 #else
   return Failed(error).is<Cancelled>();
 #endif

@@ -4,27 +4,13 @@
 
 namespace solo::detail {
 
-/// One request to cancel, with all that follows from it down a tree and along chains. Neither
-/// costs any stack.
-class Cascade : Pinned {
- public:
-  Verdict ask(JobCore& job, const Cancelled& request, Force force) noexcept;
-  /// Passes on the cancellation that `top` has just accepted.
-  void spread(JobCore& top) noexcept;
-  /// Asks the neighbours of the jobs cancelled so far, and theirs.
-  void follow_links() noexcept;
+/// The body has let `thrown` out, which nothing can refuse or hold.
+void cancel_from_body(JobCore& job, const Cancelled& thrown) noexcept;
 
- private:
-  struct Link {
-    Ref<JobCore> job;
-    Cancelled request;
-  };
+/// Cancels all that is under way in the scope, whatever it allows, and cuts each wait.
+void abort_all(Scope& scope) noexcept;
 
-  /// Runs the job's callbacks and interrupts its wait. Returns its next older sibling.
-  JobCore* tell(JobCore& job) noexcept;
-  void note_links(JobCore& job) noexcept;
-
-  Vector<Link> links_;
-};
+/// Ends, within the call, the cancelled jobs of the scope that need only turns of the loop for it.
+void hurry_all(Scope& scope) noexcept;
 
 }  // namespace solo::detail

@@ -1,8 +1,13 @@
 // Starting jobs that were made unstarted: as children, or as roots.
 
+#include "job/children.hpp"
+
+#include <optional>
 #include <utility>
 
-#include "job/extras.hpp"
+#include "job/borrowers.hpp"
+#include "job/busy.hpp"
+#include "job/parts.hpp"
 #include "job/support.hpp"
 #include "solo/job/reasons.hpp"
 #include "solo/job/run.hpp"
@@ -10,139 +15,152 @@
 namespace solo::detail {
 namespace {
 
-[[gnu::noinline]] void push_value(JobCore& parent, ChildValue& value) {
-  Extras& of_child = value.child->need_extras();
-  parent.push_cleanup(Ref<Registration>(value.entry()), "run");
-  of_child.receiver = &value;
+[[noreturn]] void throw_used(const JobCore& job) {
+  const char* const status = job.phase() == Phase::queued ? " is in a queue"
+                             : job.is_finished()          ? " has ended"
+                                                          : " has started";
+  throw StateError(job.name() + status + " already, and a job runs only once: make another");
 }
 
-[[gnu::noinline]] void bequeath(const Extras& parent, JobCore& child) {
-  const Extras* const own = child.extras;
-  if (own == nullptr || !own->observer) child.set_observer(parent.observer);
-  if (own == nullptr || !own->is_expected_error)
-    child.set_is_expected_error(parent.is_expected_error);
+[[noreturn]] void throw_cannot_parent(const JobCore& job) {
+  throw StateError(job.phase() != Phase::body
+                       ? job.name() + " cannot start a child, since its body has ended"
+                       : "unattended work cannot start a child of " + job.name());
 }
 
-}  // namespace
-
-void JobCore::throw_cancellation() const { throw Cancelled(outcome.cancelled_); }
-
-void JobCore::throw_used() const {
-  const char* const status = phase == Phase::queued ? " is in a queue"
-                             : is_finished()        ? " has ended"
-                                                    : " has started";
-  throw StateError(name() + status + " already, and a job runs only once: make another");
-}
-
-[[gnu::noinline]] void JobCore::move_to(Scope& home) noexcept {
-  const bool changes_loop = loop != &home.loop();
-  scope = Ref<Scope>(home);
-  loop = &home.loop();
-  if (!changes_loop || extras == nullptr || extras->followers.empty()) return;
-  // Those that follow it have been waiting with it for a loop.
-  const Ref<Scope> plain = Scope::plain(*loop);
-  Vector<JobCore*> sources{this};
-  while (!sources.empty()) {
-    const Extras& source = *sources.back()->extras;
-    sources.pop_back();
-    for (Extras* link = source.followers.newest(); link != nullptr; link = link->older()) {
-      JobCore& follower = link->job;
-      follower.unstack();
-      follower.scope->unpin();
-      follower.scope = plain;
-      follower.loop = loop;
-      plain->pin();
-      plain->roots.push(follower);
-      sources.push_back(&follower);
-    }
-  }
-}
-
-void JobCore::start_root(LoopCore* target) {
-  require_unused();
-  if (target == nullptr) target = loop->is_shut_down() ? this_thread.loop : loop;
-  if (target == nullptr) throw StateError(name() + " has no loop to start on: call start(loop)");
-  target->require_own_thread();
-  if (target != loop) move_to(*Scope::plain(*target));
-  engage(Phase::waiting);
-  scope->roots.push(*this);
-  start();
-}
-
-void JobCore::throw_cannot_parent() const {
-  throw StateError(phase != Phase::body ? name() + " cannot start a child, since its body has ended"
-                                        : "unattended work cannot start a child of " + name());
-}
-
-void JobCore::throw_foreign(const JobCore& child) const {
+[[noreturn]] void throw_foreign(const JobCore& parent, const JobCore& child) {
   throw ArgumentError(
       child.name() +
-      (scope->family() != nullptr
+      (parent.scope->family() != nullptr
            ? " was not made by this controller: make it with job(...) or ctx.child of this one"
            : " belongs to a controller, and only a job of that controller can be its parent"));
 }
 
-void JobCore::require_can_parent() const {
-  if (phase != Phase::body || (has_extras() && extras->is_unattended())) {
-    throw_cannot_parent();
+void move_to(JobCore& job, Scope& home) noexcept {
+  job.scope = Ref<Scope>(home);
+  if (std::exchange(job.loop, &home.loop()) == &home.loop()) return;
+  if (auto* const chain = find<Chain>(job)) chain->move_followers();
+}
+
+void bequeath(const JobCore& parent, JobCore& child) {
+  if (!observer_of(child)) set_observer(child, observer_of(parent));
+  const auto* const parents = find<ErrorRoute>(parent);
+  const auto* const own = find<ErrorRoute>(child);
+  if (parents != nullptr && (own == nullptr || !own->is_expected_error)) {
+    set_is_expected_error(child, parents->is_expected_error);
   }
 }
 
-void JobCore::require_adoptable(const JobCore& child) const {
-  if (SOLO_RARELY(child.scope != scope) && child.scope->family() != scope->family())
-    throw_foreign(child);
-  child.require_unused();
-}
-
-/// Asks the child's rules, and ends it unless it may start.
-[[gnu::noinline]] bool JobCore::admit(JobCore& child) {
-  // The child is not yet among those that keep this job from ending.
-  const Busy busy(*this);
-  if (!outcome.is_cancelled()) {
-    std::optional<Cancelled> refusal;
-    try {
-      refusal = scope->vet(child);
-    } catch (...) {
-      if (!child.is_finished()) child.fail_unstarted(std::current_exception(), true);
-      throw;
-    }
-    if (refusal) child.cancel(*refusal, Force::yes);
-    if (child.is_finished()) return false;
+/// Asks the child's rules, which may end it. Throws what they throw.
+std::optional<Cancelled> ask_start_rules(JobCore& child) {
+  try {
+    return child.needs_ruling() ? child.scope->vet(child) : std::nullopt;
+  } catch (...) {
+    if (!child.is_finished())
+      need<ErrorRoute>(child).fail_unstarted(std::current_exception(), true);
+    throw;
   }
-  if (!outcome.is_cancelled()) return true;
-  child.cancel(caused_by<ParentCancelReason>(outcome.cancelled_), Force::yes);
-  return false;
 }
 
-[[gnu::flatten]] void JobCore::adopt(JobCore& child) {
-  if (has_extras()) bequeath(*extras, child);
-  if (SOLO_RARELY(child.scope != scope)) child.move_to(*scope);
-  child.engage(Phase::waiting);
-  child.parent = this;
-  child.level = level + 1;
-  if (SOLO_RARELY(lost_handlers)) child.lost_handlers = true;
-  if ((child.is_ruled || outcome.is_cancelled()) && !admit(child)) return;
-  children.push(child);
+/// `become_child_of` with all that it may involve. Returns whether the child may start.
+SOLO_NOINLINE bool admit(JobCore& parent, JobCore& child, const Cancelled* refusal) {
+  if (parent.has(mark::wary_parent)) bequeath(parent, child);
+  if (child.scope != parent.scope) move_to(child, *parent.scope);
+  child.become_child_of(parent);
+
+  // The child is not yet among those that keep the parent from ending.
+  const Busy busy(parent);
+  std::optional<Cancelled> veto;
+  if (refusal != nullptr) veto = *refusal;
+  if (!veto && !parent.is_cancelled()) veto = ask_start_rules(child);
+  if (!veto && parent.is_cancelled()) {
+    veto = following_from<ParentCancelReason>(parent.cancellation());
+  }
+  if (veto) child.cancel(*veto, Force::yes);
+  return !child.is_finished();
+}
+
+SOLO_INLINE void adopt_unless_cancelled(JobCore& parent, JobCore& child) {
+  const bool was_cancelled = parent.is_cancelled();
+  adopt(parent, child);
+  if (was_cancelled) throw_cancellation(parent);
+}
+
+}  // namespace
+
+void require_unused(const JobCore& job) {
+  if (job.phase() != Phase::created) throw_used(job);
+}
+
+void require_can_parent(const JobCore& parent) {
+  if (parent.phase() != Phase::body || (parent.has(mark::wary_parent) && is_unattended(parent))) {
+    throw_cannot_parent(parent);
+  }
+}
+
+void require_adoptable(const JobCore& parent, const JobCore& child) {
+  if (child.scope != parent.scope && child.scope->family() != parent.scope->family()) {
+    throw_foreign(parent, child);
+  }
+  require_unused(child);
+}
+
+void adopt(JobCore& parent, JobCore& child, const Cancelled* refusal) {
+  const bool is_plain = !parent.has(mark::cancelled | mark::wary_parent) && refusal == nullptr &&
+                        child.scope == parent.scope && !child.needs_ruling();
+  if (is_plain) {
+    child.become_child_of(parent);
+  } else if (!admit(parent, child, refusal)) {
+    return;
+  }
+  parent.children.push(child);
   child.start();
+  if (child.phase() == Phase::body) note_borrows(parent, child);
 }
 
-[[gnu::flatten]] void JobCore::start_child(JobCore& child) {
-  require_can_parent();
-  require_adoptable(child);
-  const bool was_cancelled = outcome.is_cancelled();
-  adopt(child);
-  if (was_cancelled) throw_cancellation();
+void start_child(JobCore& parent, JobCore& child) {
+  require_can_parent(parent);
+  require_adoptable(parent, child);
+  adopt_unless_cancelled(parent, child);
 }
 
-[[gnu::flatten]] void start_run(JobCore& parent, JobCore& child, ChildValue* value) {
-  parent.require_can_parent();
-  parent.require_adoptable(child);
-  const bool was_cancelled = parent.outcome.is_cancelled();
-  if (SOLO_RARELY(value != nullptr)) push_value(parent, *value);
-  child.observe();
-  parent.adopt(child);
-  if (was_cancelled) parent.throw_cancellation();
+void start_run(JobCore& parent, JobCore& child) {
+  require_can_parent(parent);
+  require_adoptable(parent, child);
+  ++child.readers;
+  adopt_unless_cancelled(parent, child);
+  // Not before, since nobody can await a future that this call has yet to return.
   child.is_promised = true;
+  if (child.has_failed()) need<ErrorRoute>(child).schedule_check();
+}
+
+void start_released_run(JobCore& parent, ChildValue& value) {
+  require_can_parent(parent);
+  require_adoptable(parent, *value.child);
+  Cleanup& childs = need<Cleanup>(*value.child);
+  push_cleanup(parent, Ref<Registration>(value.entry()), "run");
+  childs.set_receiver(value);
+  start_run(parent, *value.child);
+}
+
+void start_root(JobCore& job, LoopCore* target) {
+  require_unused(job);
+  if (target == nullptr) target = job.loop->is_shut_down() ? this_thread.loop : job.loop;
+  if (target == nullptr)
+    throw StateError(job.name() + " has no loop to start on: call start(loop)");
+  target->require_own_thread();
+  if (target != job.loop) move_to(job, *Scope::plain(*target));
+  job.become_root();
+  job.start();
+  target->flush_if_shut_down();
+}
+
+void start_later(JobCore& job) noexcept {
+  LoopCore& loop = *job.loop;
+  job.become_root();
+  // No turn will come, and the start turns it away.
+  loop.is_shut_down() ? job.start() : loop.post(job);
+  loop.flush_if_shut_down();
 }
 
 }  // namespace solo::detail

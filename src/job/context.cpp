@@ -1,6 +1,6 @@
 #include "solo/job/context.hpp"
 
-#include "job/extras.hpp"
+#include "job/parts.hpp"
 
 namespace solo {
 
@@ -10,16 +10,19 @@ Loop& JobContext::loop() const {
   return *host;
 }
 
+void JobContext::check() const {
+  detail::JobCore& job = core();
+  if (!job.is_cancelled() && !job.is_finished()) detail::require_before_cleanup(job, "check");
+  detail::check(job);
+}
+
 std::optional<Cancelled> JobContext::held_cancellation() const {
-  const Cancelled* const held = core().held_cancellation();
+  const Cancelled* const held = detail::held_request(core());
   return held != nullptr ? std::optional(*held) : std::nullopt;
 }
 
 std::stop_token JobContext::stop_token() const {
-  std::stop_source& source = core().need_extras().stop_source;
-  if (!source.stop_possible()) source = std::stop_source();
-  if (core_->outcome.is_cancelled()) source.request_stop();
-  return source.get_token();
+  return detail::need<detail::Cancellation>(core()).stop_token();
 }
 
 }  // namespace solo

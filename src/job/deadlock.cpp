@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "job/extras.hpp"
 #include "job/latch.hpp"
+#include "job/parts.hpp"
 #include "solo/job/detail/group.hpp"
 #include "solo/job/detail/job_wait.hpp"
 
@@ -17,7 +17,7 @@ constexpr std::size_t none = static_cast<std::size_t>(-1);
 constexpr std::size_t max_named = 12;
 
 std::string name_of(const JobCore& job) {
-  return job.kind == Kind::latch ? static_cast<const Latch&>(job).call() : job.name();
+  return kind_of(job) == Kind::latch ? static_cast<const Latch&>(job).call() : job.name();
 }
 
 /// The branches that must reach a barrier before `job` can end. A branch that is at work does not
@@ -25,7 +25,7 @@ std::string name_of(const JobCore& job) {
 void add_working_siblings(const JobCore& job, Vector<JobCore*>& all) {
   if (job.group == nullptr || !job.group->holds(job)) return;
   for (const Ref<JobCore>& sibling : job.group->branches()) {
-    if (sibling.get() != &job && !sibling->is_at_barrier()) all.push_back(sibling.get());
+    if (sibling.get() != &job && !sibling->has(mark::held)) all.push_back(sibling.get());
   }
 }
 
@@ -36,15 +36,17 @@ void add_awaited(JobCore* awaited, Vector<JobCore*>& all) {
 }
 
 void find_blockers(JobCore& job, Blockers& blockers) {
-  if (job.kind == Kind::latch) return static_cast<const Latch&>(job).find_blockers(blockers);
-  if (job.phase == Phase::queued) return job.scope->find_blockers(job, blockers);
+  if (kind_of(job) == Kind::latch) return static_cast<const Latch&>(job).find_blockers(blockers);
+  if (job.phase() == Phase::queued) return job.scope->find_blockers(job, blockers);
   Vector<JobCore*>& all = blockers.all_of;
-  if (job.extras != nullptr) add_awaited(job.extras->source, all);
-  for (JobCore* child = job.children.newest(); child != nullptr; child = child->older()) {
-    all.push_back(child);
+  if (const auto* const chain = find<Chain>(job)) add_awaited(chain->source(), all);
+  // A tree that has awaited no job outside itself ends whatever the others do.
+  for (JobCore* child = job.reaches_out ? job.children.newest() : nullptr; child != nullptr;
+       child = child->older()) {
+    if (child->reaches_out) all.push_back(child);
   }
   if (job.wait != nullptr) add_awaited(job.wait->awaited(), all);
-  if (job.is_at_barrier()) add_working_siblings(job, all);
+  if (job.has(mark::held)) add_working_siblings(job, all);
 }
 
 /// All that a job's end depends on, if `waiter` were to wait for it.
@@ -140,13 +142,13 @@ class WaitGraph {
 };
 
 const char* relation(const JobCore& job, const JobCore& blocker) {
-  if (job.phase == Phase::queued) return ", which is queued behind ";
+  if (job.phase() == Phase::queued) return ", which is queued behind ";
   if (blocker.parent == &job) return ", which ends only after its child ";
   return ", which waits for ";
 }
 
 const char* way_out(const Vector<JobCore*>& cycle) {
-  const auto is_queued = [](const JobCore* job) { return job->phase == Phase::queued; };
+  const auto is_queued = [](const JobCore* job) { return job->phase() == Phase::queued; };
   if (std::ranges::any_of(cycle, is_queued)) {
     return "Make the step a child with ctx.run(job(...)), or enqueue it without awaiting it.";
   }
@@ -166,22 +168,39 @@ const char* way_out(const Vector<JobCore*>& cycle) {
   throw Deadlock(message + ". " + way_out(cycle));
 }
 
-/// Whether the wait changes nothing for any other job, so that it needs no search.
-bool is_harmless(const JobCore& job, const JobCore& target) {
-  // A job ends after its children anyway.
-  if (target.parent == &job) return true;
-  const bool has_followers = job.extras != nullptr && !job.extras->followers.empty();
-  if (&target == &job || has_followers || !job.waiters.empty() || job.group != nullptr)
-    return false;
-  // Only its parent or its queue depends on it, and a parent ends after the siblings anyway.
-  return job.parent != nullptr ? target.parent == job.parent : job.scope->family() == nullptr;
+/// Whether anything but its parent waits for the job.
+bool is_awaited_from_outside(const JobCore& job) {
+  if (job.group != nullptr && job.group->is_awaited_from_outside) return true;
+  if (job.parent == nullptr && job.scope->waits_for_roots()) return true;
+  const Waiter* const waiter = job.waiters.newest();
+  if (waiter == nullptr) return find<Listeners>(job) != nullptr;
+  return waiter->older() != nullptr || job.parent == nullptr || job.parent->wait == nullptr ||
+         job.parent->wait->awaited() != &job || find<Listeners>(job) != nullptr;
+}
+
+/// The search from the target is long if much lies behind that. This one, from the other end, is
+/// short if only its ancestors depend on the job. It gives up early, so a deep tree costs no more.
+bool may_depend_on(const JobCore& target, const JobCore& job) {
+  int steps_left = 32;
+  for (const JobCore* at = &job; at != nullptr; at = at->parent) {
+    const bool is_sibling_branch = at->group != nullptr && at->group == target.group;
+    if (at == &target || is_sibling_branch || --steps_left == 0) return true;
+    if (is_awaited_from_outside(*at)) return true;
+    // A parent ends after both of them anyway.
+    if (at->parent != nullptr && at->parent == target.parent) return false;
+  }
+  return false;
 }
 
 }  // namespace
 
 void refuse_deadlock(Fiber& waiter, JobCore& target) {
   JobCore& job = waiter.job();
-  if (&waiter != &job || is_harmless(job, target)) return;
+  // A job ends after its children anyway.
+  if (target.parent == &job) return;
+  for (JobCore* at = &job; at != nullptr && !at->reaches_out; at = at->parent)
+    at->reaches_out = true;
+  if (&waiter != &job || !may_depend_on(target, job)) return;
   const Vector<JobCore*> cycle = WaitGraph(job, target).find_cycle();
   if (!cycle.empty()) throw_deadlock(job, cycle);
 }

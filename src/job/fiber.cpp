@@ -2,13 +2,17 @@
 
 #include <utility>
 
-#include "job/extras.hpp"
 #include "job/support.hpp"
 
 namespace solo::detail {
 
-void destroy_frames(Frame* top) noexcept {
-  while (top != nullptr) std::exchange(top, top->caller)->handle.destroy();
+constinit thread_local StackState this_stack{};
+
+bool is_unattended(const JobCore& job) noexcept {
+  for (const Activation* at = this_stack.innermost; at->fiber != nullptr; at = at->outer) {
+    if (&at->fiber->job() == &job) return at->fiber->is_unattended();
+  }
+  return false;
 }
 
 std::exception_ptr Fiber::unwind() noexcept {
@@ -19,7 +23,7 @@ std::exception_ptr Fiber::unwind() noexcept {
   return error;
 }
 
-[[gnu::noinline]] void Fiber::review_wait() noexcept {
+SOLO_NOINLINE void Fiber::review_wait() noexcept {
   if (loop->is_shut_down()) return cut_wait();
   tell_probes(*loop, [this](Probe& probe) { probe.on_suspend(*this); });
   if (wait->is_complete()) return loop->post(*this);
@@ -29,6 +33,19 @@ std::exception_ptr Fiber::unwind() noexcept {
 void Fiber::interrupt() noexcept {
   if (wait == nullptr || wait->is_complete() || !wait->must_stop()) return;
   if (!std::exchange(wait->interrupted_, true)) wait->interrupt();
+}
+
+void Fiber::hurry() noexcept {
+  if (state == State::suspended) {
+    // A wait that it does not heed a cancellation in would resume the user's code.
+    if (!wait->must_stop()) return;
+    if (!wait->is_complete()) wait->hurry();
+  } else if (state != State::idle || job().phase() <= Phase::body) {
+    return;
+  }
+  if (!is_linked()) return;
+  unlink();
+  run();
 }
 
 void Fiber::cut_wait() noexcept {

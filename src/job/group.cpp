@@ -1,238 +1,314 @@
 #include "solo/job/detail/group.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "job/extras.hpp"
+#include "job/children.hpp"
+#include "job/parts.hpp"
 #include "job/support.hpp"
-#include "solo/job/detail/job_wait.hpp"
 #include "solo/job/reasons.hpp"
 
 namespace solo::detail {
 namespace {
 
 std::exception_ptr exception_of(const JobCore& job) {
-  if (job.outcome.is_cancelled()) return std::make_exception_ptr(job.outcome.cancelled());
-  return job.outcome.failed().error();
+  return job.is_cancelled() ? std::make_exception_ptr(job.cancellation()) : job.failure().error();
+}
+
+void enrol(JobCore& branch, Group* group) noexcept {
+  branch.group = group;
+  group != nullptr ? branch.add_mark(mark::branch) : branch.remove_mark(mark::branch | mark::held);
 }
 
 }  // namespace
 
+// Starting.
+
+Group::Group(JobCore& parent, Vector<Ref<JobCore>> branches, Mode mode) noexcept
+    : parent_(parent),
+      branches_(std::move(branches)),
+      before_first_(branches_.size() + 1),
+      before_second_(branches_.size()),
+      unfinished_(branches_.size()),
+      is_race_(mode == Mode::race) {}
+
 Ref<Group> Group::start(JobCore& parent, Vector<Ref<JobCore>> branches, Mode mode) {
-  parent.require_can_parent();
+  require_can_parent(parent);
   if (mode == Mode::race && branches.empty()) throw ArgumentError("race needs at least one child");
-  for (const Ref<JobCore>& branch : branches) parent.require_adoptable(*branch);
   auto group = make_ref<Group>(parent, std::move(branches), mode);
-  for (const Ref<JobCore>& branch : group->branches_) {
-    if (std::exchange(branch->group, group.get()) == nullptr) continue;
-    for (const Ref<JobCore>& marked : group->branches_) marked->group = nullptr;
-    throw ArgumentError((mode == Mode::race ? "race was given " : "run_all was given ") +
-                        branch->name() + " twice");
+  try {
+    for (const Ref<JobCore>& branch : group->branches_) {
+      require_adoptable(parent, *branch);
+      if (branch->group != nullptr) {
+        throw ArgumentError((mode == Mode::race ? "race was given " : "run_all was given ") +
+                            branch->name() + " twice");
+      }
+      enrol(*branch, group.get());
+      if (!branch->waiters.empty()) group->is_awaited_from_outside = true;
+    }
+  } catch (...) {
+    for (const Ref<JobCore>& branch : group->branches_) {
+      if (branch->group == group.get()) enrol(*branch, nullptr);
+    }
+    throw;
   }
-  const bool was_cancelled = parent.outcome.is_cancelled();
+  const bool was_cancelled = parent.is_cancelled();
   group->is_claimed_ = was_cancelled;
   group->start_branches();
-  if (was_cancelled) throw *parent.cancellation();
+  if (was_cancelled) throw_cancellation(parent);
   return group;
 }
 
 void Group::start_branches() noexcept {
   retain();
-  for (const Ref<JobCore>& branch : branches_) {
-    // What an earlier branch did may have used this one up.
-    const bool is_startable = !error_ && branch->phase == Phase::created;
-    if (!is_startable && !branch->is_finished()) {
-      branch->group = nullptr;
-      ++finished_;
-    }
-    try {
-      if (!error_ && !branch->is_finished()) parent_->require_adoptable(*branch);
-      if (!is_startable) continue;
-      branch->observe();
-      parent_->adopt(*branch);
-    } catch (...) {
-      error_ = std::current_exception();
-      if (branch->group != nullptr) {
-        branch->group = nullptr;
-        ++finished_;
-      }
-    }
-  }
+  for (const Ref<JobCore>& branch : branches_) start_branch(*branch);
   stage_ = Stage::running;
   if (error_ || decider_ != nullptr) act_on_decider();
+  arrive_at_first_barrier(nullptr);
   has_started_ = true;
-  if (finished_ == branches_.size()) post_turn();
+  post_turn_if_due();
 }
 
-[[gnu::noinline]] void Group::post_turn() noexcept {
-  // A branch's callback may have run a nested loop, and the group's last turn in that.
-  if (!is_over()) parent_->loop->post(*this);
+SOLO_INLINE void Group::start_branch(JobCore& branch) noexcept {
+  // What an earlier branch did may have ended this one, or used it up.
+  if (branch.group != this) return;
+  if (error_) return leave_out(branch);
+  try {
+    require_unused(branch);
+    ++branch.readers;
+    // A race that is decided starts no more, since a body may take what it cannot give back.
+    const bool has_lost = is_race_ && decider_ != nullptr && branch.is_cancellable;
+    if (!has_lost) return adopt(*parent_, branch);
+    adopt(*parent_, branch,
+          &sibling_request(decider_->is_done() ? nullptr : exception_of(*decider_)));
+  } catch (...) {
+    error_ = std::current_exception();
+    if (branch.group == this) leave_out(branch);
+  }
 }
+
+void Group::leave_out(JobCore& branch) noexcept {
+  // Somebody else may have started it, and it may have come as far as a barrier.
+  if (branch.has(mark::held)) branch.loop->post(branch);
+  let_go_of(branch);
+}
+
+SOLO_INLINE void Group::let_go_of(JobCore& branch) noexcept {
+  enrol(branch, nullptr);
+  --unfinished_;
+}
+
+// The barriers.
 
 bool Group::pass_first_barrier(JobCore& branch) noexcept {
-  if (stage_ > Stage::running || is_race_) return true;
-  if (branch.barriers_reached_ == 0) {
-    branch.barriers_reached_ = 1;
-    if (++at_first_ == branches_.size()) open_first_barrier(branch);
-  }
-  // With no cleanup to hold back, it can wait at the second barrier.
-  return at_first_ == branches_.size() || branch.extras == nullptr;
+  if (stage_ > Stage::running || is_race_ || before_first_ == 0) return true;
+  arrive_at_first_barrier(&branch);
+  const auto* const cleanup = find<Cleanup>(branch);
+  if (before_first_ == 0 || cleanup == nullptr || !cleanup->has_work()) return true;
+  branch.add_mark(mark::held);
+  return false;
 }
 
-[[gnu::noinline]] void Group::open_first_barrier(const JobCore& last) noexcept {
+SOLO_INLINE void Group::arrive_at_first_barrier(const JobCore* branch) noexcept {
+  if (--before_first_ != 0 || stage_ != Stage::running) return;
+  // Those that have gone on to the second barrier stay there.
+  const std::size_t at_second = branches_.size() - before_second_;
+  if (at_second + (branch != nullptr ? 1 : 0) != branches_.size()) release_held(Phase::children);
+}
+
+void Group::release_held(Phase latest) noexcept {
   for (const Ref<JobCore>& branch : branches_) {
-    if (branch->phase == Phase::first_barrier && branch.get() != &last) branch->loop->post(*branch);
+    if (branch->group != this || !branch->has(mark::held) || branch->phase() > latest) continue;
+    branch->remove_mark(mark::held);
+    branch->loop->post(*branch);
   }
 }
 
 bool Group::pass_second_barrier(JobCore& branch) noexcept {
-  if (stage_ > Stage::running) return true;
-  if (is_race_) {
-    note_decider(branch);
-    return !holds(branch);
-  }
-  if (branch.barriers_reached_ != 2) {
-    branch.barriers_reached_ = 2;
-    if (++at_second_ == branches_.size()) post_turn();
-  }
+  if (is_race_) note_decider(branch);
+  if (!holds(branch)) return true;
+  branch.add_mark(mark::held);
+  if (--before_second_ == 0 && !is_race_) post_turn_if_due();
   return false;
 }
 
-void Group::branch_failed(JobCore& branch) noexcept {
-  const JobCore::Busy busy(branch);
+// Deciding.
+
+void Group::body_failed(JobCore& branch) noexcept {
   if (!is_race_) note_decider(branch);
 }
 
-[[gnu::noinline]] void Group::note_decider(JobCore& branch) noexcept {
+void Group::note_decider(JobCore& branch) noexcept {
   if (stage_ > Stage::running || decider_ != nullptr) return;
   decider_ = &branch;
   if (stage_ == Stage::running) act_on_decider();
 }
 
 void Group::act_on_decider() noexcept {
-  if (error_ || !decider_->outcome.is_done()) return fail(decider_);
+  if (error_ || !decider_->is_done()) return fail(decider_);
   cancel_others(decider_, nullptr);
-  if (finished_ + 1 == branches_.size()) post_turn();
+  post_turn_if_due();
 }
 
-void Group::branch_finished(JobCore& branch) noexcept {
-  if (stage_ != Stage::committed) return note_finished(branch);
-  if (++finished_ == branches_.size()) release();
-}
-
-/// Before any commit.
-[[gnu::noinline]] void Group::note_finished(JobCore& branch) noexcept {
-  if (!branch.outcome.is_done()) {
-    const Cancelled* const cancellation = branch.cancellation();
-    const bool was_asked = cancellation != nullptr && sibling_request_ &&
-                           &cancellation->reason() == &sibling_request_->reason();
-    if (!was_asked) losers_.push_back(&branch);
-    note_decider(branch);
+const Cancelled& Group::sibling_request(const std::exception_ptr& cause) noexcept {
+  if (!sibling_request_) {
+    const JobCore& culprit = decider_ != nullptr ? *decider_ : *parent_;
+    sibling_request_ = caused_by<SiblingCancelReason>(cause, culprit.where);
   }
-  ++finished_;
-  const bool is_winner_left =
-      is_race_ && stage_ == Stage::running && finished_ + 1 == branches_.size();
-  if (is_winner_left) return post_turn();
-  if (finished_ != branches_.size() || stage_ == Stage::starting) return;
-  post_turn();
+  return *sibling_request_;
 }
 
 void Group::cancel_others(const JobCore* spared, const std::exception_ptr& cause) noexcept {
-  const Cancelled request = caused_by<SiblingCancelReason>(cause);
-  sibling_request_ = request;
+  const Cancelled& request = sibling_request(cause);
   for (const Ref<JobCore>& branch : branches_) {
     if (branch->group == this && branch.get() != spared) branch->cancel(request);
-  }
-}
-
-void Group::answer_losers() noexcept {
-  for (JobCore* loser : losers_) {
-    if (loser != thrown_ && loser->outcome.is_failed())
-      loser->answer_failure(loser->outcome.failed());
   }
 }
 
 void Group::fail(JobCore* culprit) noexcept {
   stage_ = Stage::failing;
   cancel_others(culprit, error_ ? error_ : exception_of(*culprit));
-  for (const Ref<JobCore>& branch : branches_) {
-    if (branch->group == this && branch->is_at_barrier()) branch->loop->post(*branch);
-  }
+  release_held(Phase::cleanup);
 }
+
+void Group::branch_finished(JobCore& branch) noexcept {
+  const Ref<Group> self(this);
+  enrol(branch, nullptr);
+  if (stage_ == Stage::committed) {
+    if (--unfinished_ == 0) release();
+    return;
+  }
+  if (!branch.is_done()) {
+    const bool was_asked = branch.is_cancelled() && sibling_request_ &&
+                           &branch.cancellation().reason() == &sibling_request_->reason();
+    if (!was_asked) losers_.push_back(&branch);
+    note_decider(branch);
+  }
+  --unfinished_;
+  post_turn_if_due();
+}
+
+void Group::post_turn_if_due() noexcept {
+  const bool may_commit = is_race_ ? decider_ != nullptr && unfinished_ == 1 : before_second_ == 0;
+  const bool is_due =
+      stage_ == Stage::running ? may_commit : stage_ == Stage::failing && unfinished_ == 0;
+  if (is_due && has_started_) parent_->loop->post(*this);
+}
+
+// Its own turns.
 
 void Group::run() noexcept {
   const Ref<Group> self(this);
+  if (stage_ == Stage::committed) return finish_committed();
   if (stage_ == Stage::running) commit_or_fail();
-  if (finished_ != branches_.size() || !has_started_) return;
-  if (stage_ == Stage::failing) {
-    conclude_failure();
-    release();
-  } else if (branches_.empty()) {
-    release();
-  }
+  if (stage_ == Stage::failing && unfinished_ == 0) conclude_failure();
 }
 
 void Group::commit_or_fail() noexcept {
   answer_losers();
   try {
-    if (parent_->phase == Phase::body && parent_->is_ruled) parent_->check();
-    if (parent_->outcome.is_cancelled()) error_ = exception_of(*parent_);
+    if (parent_->phase() == Phase::body) check(*parent_);
+    if (parent_->is_cancelled()) error_ = exception_of(*parent_);
   } catch (...) {
     error_ = std::current_exception();
   }
   if (stage_ != Stage::running) return;
   if (error_) return fail(nullptr);
-  for (const Ref<JobCore>& branch : branches_) {
-    if (is_wanted(*branch) && !branch->outcome.is_done()) return fail(branch.get());
-  }
-  stage_ = Stage::committed;
+
+  Marks of_any = 0;
   for (const Ref<JobCore>& branch : branches_) {
     if (!is_wanted(*branch)) continue;
-    branch->is_committed = true;
-    if (branch->extras != nullptr) branch->settle_value();
-    branch->loop->post(*branch);
+    if (!branch->is_done()) return fail(branch.get());
+    of_any |= branch->marks;
   }
-  // In the same step, so that no cancellation comes between the commit and the delivery.
-  while (GroupWait* waiter = waiters_.pop()) {
-    Fiber& fiber = waiter->fiber();
-    waiter->complete();
-    fiber.unlink_if_linked();
-    fiber.run();
+  stage_ = Stage::committed;
+  // A turn to come owns a count, as the branches may all finish before it.
+  if (unfinished_ != 0) retain();
+  parent_->loop->post(*this);
+  if ((of_any & mark::parts) != 0) {
+    for (const Ref<JobCore>& branch : branches_) {
+      auto* const cleanup = find<Cleanup>(*branch);
+      if (cleanup != nullptr && has_committed(*branch)) cleanup->hand_over_returned();
+    }
   }
+  while (Waiter* waiter = waiters_.pop()) static_cast<JoinWait*>(waiter)->complete_now();
+}
+
+/// One turn serves as many branches as the batch has room for.
+void Group::finish_committed() noexcept {
+  while (let_through_ != branches_.size()) {
+    JobCore& branch = *branches_[let_through_++];
+    if (branch.group != this || !branch.has(mark::held)) continue;
+    if (branch.marks == (mark::branch | mark::held) && !branch.is_linked()) {
+      // Nothing can reach it before it has finished, so it can do without the group from here.
+      let_go_of(branch);
+      if (unfinished_ == 0) release();
+      branch.end();
+      continue;
+    }
+    branch.remove_mark(mark::held);
+    branch.unlink_if_linked();
+    branch.run();
+    if (let_through_ != branches_.size() && !parent_->loop->take_step()) {
+      return parent_->loop->post(*this);
+    }
+  }
+  release();
 }
 
 void Group::conclude_failure() noexcept {
   if (!error_) {
     JobCore* first = losers_.empty() ? nullptr : losers_.front();
     for (JobCore* loser : losers_) {
-      if (loser->outcome.is_failed() && !first->outcome.is_failed()) first = loser;
+      if (loser->has_failed() && !first->has_failed()) first = loser;
     }
     if (is_race_) first = decider_;
     error_ = first != nullptr ? exception_of(*first) : std::make_exception_ptr(*sibling_request_);
-    if (first != nullptr && first->outcome.is_failed()) thrown_ = first;
+    if (first != nullptr && first->has_failed()) thrown_ = first;
   }
+  unlink_if_linked();
   answer_losers();
   stage_ = Stage::failed;
-  while (GroupWait* waiter = waiters_.pop()) waiter->complete();
-  if (is_claimed_ || is_cancelled_exception(error_)) return;
-  parent_->loop->report_uncaught(thrown_ != nullptr ? thrown_->outcome.failed() : Failed(error_));
+  if (!waiters_.empty()) tell_waiters(waiters_);
+  if (!is_claimed_ && !is_cancelled_exception(error_)) {
+    parent_->loop->report_uncaught(thrown_ != nullptr ? thrown_->failure() : Failed(error_));
+  }
+  release();
 }
+
+void Group::answer_losers() noexcept {
+  for (JobCore* loser : losers_) {
+    if (loser == thrown_ || !loser->has_failed()) continue;
+    need<ErrorRoute>(*loser).answer_failure(loser->failure());
+  }
+}
+
+std::size_t Group::winner() const noexcept {
+  const auto found = std::ranges::find(branches_, decider_, &Ref<JobCore>::get);
+  return static_cast<std::size_t>(found - branches_.begin());
+}
+
+// Awaiting it.
 
 bool GroupWait::start() {
   group_->claim();
   if (group_->is_over()) return false;
-  if (&fiber() != group_->parent_.get()) {
+  const JobCore& parent = *group_->parent_;
+  if (&fiber() != &parent) {
     for (const Ref<JobCore>& branch : group_->branches_) {
       if (!branch->is_finished()) refuse_deadlock(fiber(), *branch);
     }
+    group_->is_awaited_from_outside = true;
   }
   group_->waiters_.push(*this);
   // Only a timeout stops a fiber of a job that is not cancelled. The values would never be taken.
-  const JobCore& parent = *group_->parent_;
-  const bool is_past_limit =
-      must_stop() && &fiber().job() == &parent && !parent.outcome.is_cancelled();
+  const bool is_past_limit = must_stop() && &fiber().job() == &parent && !parent.is_cancelled();
   if (is_past_limit && group_->stage_ == Group::Stage::running) {
-    group_->error_ = std::make_exception_ptr(Cancelled("awaited after the limit of with_timeout"));
+    group_->error_ = std::make_exception_ptr(
+        Cancelled("awaited after the limit of with_timeout", fiber().top->where));
+    group_->unlink_if_linked();
     group_->fail(nullptr);
+    group_->post_turn_if_due();
   }
   return true;
 }
@@ -242,16 +318,28 @@ void GroupWait::sever() noexcept {
   group_->is_claimed_ = false;
 }
 
+// A group that fails in its first turn lets its branches go, and needs a second after them.
+void GroupWait::hurry() noexcept {
+  const Ref<Group> group = group_;
+  for (int turn = 0; turn < 2; ++turn) {
+    for (const Ref<JobCore>& branch : group->branches_) branch->hurry();
+    if (!group->is_linked() || !group->parent_->is_cancelled()) return;
+    group->unlink();
+    group->run();
+  }
+}
+
 void GroupWait::forgo() noexcept {
   if (group_->stage_ != Group::Stage::failed) return;
-  if (group_->thrown_ != nullptr) fiber().job().note_rethrown(group_->thrown_->outcome.failed());
-  fiber().cover(group_->error_);
+  fiber().cover(error());
 }
 
 void GroupWait::rethrow_unless_committed() const {
-  if (group_->stage_ == Group::Stage::committed) return;
-  if (group_->thrown_ != nullptr) fiber().job().note_rethrown(group_->thrown_->outcome.failed());
-  std::rethrow_exception(group_->error_);
+  if (group_->stage_ != Group::Stage::committed) std::rethrow_exception(error());
+}
+
+std::exception_ptr GroupWait::error() const {
+  return group_->thrown_ != nullptr ? error_of(*group_->thrown_, fiber()) : group_->error_;
 }
 
 }  // namespace solo::detail

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "job/parts.hpp"
 #include "job/support.hpp"
 #include "solo/job/spawn.hpp"
 
@@ -15,28 +16,33 @@ void require_same_loop(const JobCore& job, const LoopCore& loop) {
 
 }  // namespace
 
-[[gnu::noinline]] void JobWait::vet_unfinished() {
-  try {
-    require_same_loop(*job_, loop());
-    refuse_deadlock(fiber(), *job_);
-  } catch (...) {
-    if (observes_) job_->unobserve();
-    throw;
-  }
-  if (job_->phase == Phase::created && job_->kind != Kind::latch && job_->waiters.empty()) {
-    trace(loop(), [this] { return "wait for " + job_->name() + ", which nobody has started"; });
+void vet_wait(Fiber& waiter, JobCore& target) {
+  require_same_loop(target, *waiter.loop);
+  refuse_deadlock(waiter, target);
+  if (target.phase() == Phase::created && kind_of(target) != Kind::latch &&
+      target.waiters.empty()) {
+    trace(*waiter.loop, [&] { return "wait for " + target.name() + ", which nobody has started"; });
   }
 }
 
-std::exception_ptr JobWait::error_to_throw() const {
-  if (job_->outcome.is_cancelled()) return std::make_exception_ptr(job_->outcome.cancelled());
-  fiber().job().note_rethrown(job_->outcome.failed());
-  return job_->outcome.failed().error();
+void JobWait::vet_unfinished() {
+  try {
+    vet_wait(fiber(), *job_);
+  } catch (...) {
+    forgo();
+    throw;
+  }
+}
+
+std::exception_ptr error_of(const JobCore& job, Fiber& catcher) {
+  if (job.is_cancelled()) return std::make_exception_ptr(job.cancellation());
+  if (!catcher.job().is_finished()) need<ErrorRoute>(catcher.job()).note_rethrown(job.failure());
+  return job.failure().error();
 }
 
 void refuse_unstarted(const AnyJob& returned) {
   const Ref<JobCore> job = job_of(returned);
-  if (job->phase != Phase::created) return;
+  if (job->phase() != Phase::created) return;
   throw ArgumentError("a body returned " + job->name() +
                       ", which nobody has started: return ctx.run(job) in its place");
 }
@@ -48,9 +54,9 @@ void run_to_end(EventLoop& loop, JobCore& job, bool is_own) {
     if (loop.run_until([&job] { return job.is_finished(); })) return;
     throw Deadlock("the loop has nothing left to do, and " +
                    (is_own ? "what it was run for" : job.name()) +
-                   (job.phase == Phase::created ? " was never started" : " has not ended"));
+                   (job.phase() == Phase::created ? " was never started" : " has not ended"));
   } catch (...) {
-    job.unobserve();
+    remove_reader(job);
     if (is_own) job.cancel(Cancelled(AnyReason()));
     throw;
   }

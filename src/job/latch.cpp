@@ -11,10 +11,10 @@ class JobsLatch final : public Latch {
 
   void wait_for(JobCore& job) {
     jobs_.emplace_back(job);
-    job.when_finished(make_registration([self = Ref<JobsLatch>(this)](JobCore& /*job*/) {
-      self->count_down();
-      return Task<>();
-    }));
+    when_finished(job, make_registration([self = Ref<JobsLatch>(this)](JobCore& /*job*/) {
+                    self->count_down();
+                    return Task<>();
+                  }));
   }
   void count_down() noexcept {
     if (++ended_ <= jobs_.size()) return;

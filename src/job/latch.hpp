@@ -13,12 +13,12 @@ class Latch : public TypedJob<void> {
   /// `call` names it for people, as in `close()`.
   Latch(LoopCore& home, const char* call)
       : TypedJob(*Scope::plain(home), std::source_location()), call_(call) {
-    kind = Kind::latch;
+    set_kind(*this, Kind::latch);
   }
 
   void open() noexcept {
-    engage(Phase::waiting);
-    finish();
+    become_stray();
+    finish_unstarted();
   }
   const char* call() const noexcept { return call_; }
   /// The jobs that must end before it opens.

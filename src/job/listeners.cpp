@@ -1,8 +1,8 @@
-// A job's synchronous callbacks.
+#include "job/listeners.hpp"
 
 #include <utility>
 
-#include "job/extras.hpp"
+#include "job/parts.hpp"
 #include "job/retry_guard.hpp"
 #include "job/support.hpp"
 #include "solo/job/any_job.hpp"
@@ -10,85 +10,71 @@
 namespace solo::detail {
 namespace {
 
-Remover add(Stack<Registration>& stack, Ref<Registration> registration) {
-  stack.push(*Ref<Registration>(registration).leak());
-  return Access::make<Remover>(std::move(registration));
-}
-
-void call(JobCore& job, Registration& callback, bool is_listener) noexcept {
-  try {
-    static_cast<void>(callback.run(job));
-  } catch (...) {
-    job.report_stray(std::current_exception(), is_listener);
-  }
-  callback.clear();
-}
-
 /// For a listener that comes after what it listens for.
 void call_late(JobCore& job, Registration& listener) {
   const Ref<JobCore> kept(job);
-  if (job.has_started() || !job.outcome.is_cancelled()) return call(job, listener, true);
-  const RetryGuard guard;
-  call(job, listener, true);
+  std::optional<RetryGuard> guard;
+  if (!job.has_started() && job.is_cancelled()) guard.emplace();
+  Callbacks::call(job, listener, Callbacks::Of::listeners);
 }
 
 }  // namespace
 
-void Registration::remove() noexcept {
-  if (!is_stacked() || is_due) return;
-  const auto self = Ref<Registration>::adopt(this);
-  unstack();
-  clear();
+void Listeners::tell_start() const noexcept {
+  if (const auto hearer = observer_)
+    isolate(*job_.loop, [&] { hearer->on_start(handle_of(job_)); });
 }
 
-Remover JobCore::on_cancel(Ref<Registration> callback) {
-  require_before_cleanup("on_cancel");
-  if (outcome.is_cancelled()) throw outcome.cancelled_;
-  return add(need_extras().on_cancel, std::move(callback));
+void Listeners::retire() noexcept {
+  of_cancellation.clear();
+  if (observer_) former_observer_ = std::exchange(observer_, nullptr);
 }
 
-Remover JobCore::when_cancelled(Ref<Registration> listener) {
-  if (!told_cancelled_) return add(need_extras().when_cancelled, std::move(listener));
-  if (outcome.is_cancelled()) call_late(*this, *listener);
+std::shared_ptr<JobObserver> observer_of(const JobCore& job) noexcept {
+  const auto* const listeners = find<Listeners>(job);
+  return listeners != nullptr ? listeners->observer() : nullptr;
+}
+
+Remover when_cancelled(JobCore& job, Ref<Registration> listener) {
+  const bool is_late = job.is_cancelled() ? !job.owes_cancel_news : job.is_finished();
+  if (!is_late) return need<Listeners>(job).of_cancellation.add(std::move(listener));
+  if (job.is_cancelled()) call_late(job, *listener);
   return {};
 }
 
-Remover JobCore::when_finished(Ref<Registration> listener) {
-  if (!told_finished_) return add(need_extras().when_finished, std::move(listener));
-  call_late(*this, *listener);
+Remover when_finished(JobCore& job, Ref<Registration> listener) {
+  const bool is_late = job.is_finished() && !job.owes_end_news;
+  if (!is_late) return need<Listeners>(job).of_end.add(std::move(listener));
+  call_late(job, *listener);
   return {};
 }
 
-Remover JobCore::push_cleanup(Ref<Registration> entry, const char* call) {
-  if (is_finished()) require_before_cleanup(call);
-  return add(need_extras().cleanups, std::move(entry));
+void log_message(JobCore& job, const LogMessage& message) noexcept {
+  tell_probes(*job.loop, [&](Probe& probe) { probe.on_log(job, message); });
+  if (const auto observer = observer_of(job)) {
+    isolate(*job.loop, [&] { observer->on_log(handle_of(job), message); });
+  }
+  job.scope->on_log(job, message);
 }
 
-void JobCore::tell(Stack<Registration>& callbacks, bool are_listeners) noexcept {
-  Stack<Registration> due;
-  while (Registration* callback = callbacks.pop()) {
-    callback->is_due = true;
-    due.push(*callback);
-  }
-  while (const auto callback = Ref<Registration>::adopt(due.pop())) {
-    call(*this, *callback, are_listeners);
+void tell_cancellation(JobCore& job) noexcept {
+  if (auto* const cancellation = find<Cancellation>(job)) cancellation->tell();
+  job.owes_cancel_news = false;
+  if (auto* const listeners = find<Listeners>(job)) {
+    listeners->of_cancellation.call_all(job, Callbacks::Of::listeners);
   }
 }
 
-[[gnu::noinline]] void JobCore::tell_cancelled() noexcept {
-  extras->stop_source.request_stop();
-  tell(extras->on_cancel, false);
-  told_cancelled_ = true;
-  tell(extras->when_cancelled, true);
-}
-
-void JobCore::tell_finished() noexcept {
-  if (const auto observer = extras->observer) {
-    isolate(*loop, [&] { observer->on_finish(handle_of(*this)); });
+void tell_end(JobCore& job) noexcept {
+  if (const auto observer = observer_of(job)) {
+    isolate(*job.loop, [&] { observer->on_finish(handle_of(job)); });
   }
-  if (outcome.is_cancelled() && !told_cancelled_) tell_cancelled();
-  told_cancelled_ = told_finished_ = true;
-  tell(extras->when_finished, true);
+  // A job that never started hears of its cancellation only now.
+  if (job.owes_cancel_news) tell_cancellation(job);
+  job.owes_end_news = false;
+  if (auto* const listeners = find<Listeners>(job)) {
+    listeners->of_end.call_all(job, Callbacks::Of::listeners);
+  }
 }
 
 }  // namespace solo::detail

@@ -3,7 +3,8 @@
 #include <ostream>
 #include <utility>
 
-#include "job/extras.hpp"
+#include "job/parts.hpp"
+#include "job/support.hpp"
 #include "solo/job/spawn.hpp"
 
 namespace solo {
@@ -27,11 +28,17 @@ const char* default_description(Kind kind) {
 
 }  // namespace
 
-void JobCore::configure(Key&& key, Describe&& describe) {
+Kind kind_of(const JobCore& job) noexcept {
+  return job.parts != nullptr ? job.parts->kind : Kind::plain;
+}
+
+void set_kind(JobCore& job, Kind kind) { need_parts(job).kind = kind; }
+
+void set_name(JobCore& job, Key&& key, Describe&& describe) {
   if (!names_job(key, describe)) return;
-  if (!traits) traits = std::make_unique<Traits>();
-  traits->key = std::move(key);
-  traits->describe = std::move(describe);
+  if (!job.label) job.set_label(std::make_unique<JobLabel>());
+  job.label->key = std::move(key);
+  job.label->describe = std::move(describe);
 }
 
 void check_limits(bool is_cancellable, const Timeout& timeout) {
@@ -42,58 +49,63 @@ void check_limits(bool is_cancellable, const Timeout& timeout) {
   }
 }
 
-void JobCore::set_limits(bool is_cancellable, const Timeout& timeout) {
+void set_limits(JobCore& job, bool is_cancellable, const Timeout& timeout) {
   check_limits(is_cancellable, timeout);
-  cancellable = is_cancellable;
-  if (timeout) need_extras().deadline.limit = *timeout;
+  job.is_cancellable = is_cancellable;
+  if (timeout) need<Cancellation>(job).set_time_limit(*timeout);
 }
 
-void JobCore::set_observer(std::shared_ptr<JobObserver> observer) {
-  if (observer) need_extras().observer = std::move(observer);
+void set_observer(JobCore& job, std::shared_ptr<JobObserver> observer) {
+  if (!observer) return;
+  need<Listeners>(job).set_observer(std::move(observer));
+  job.add_mark(mark::wary_parent);
 }
 
-void JobCore::set_is_expected_error(Callback<bool(const Failed&)> predicate) {
-  if (predicate) need_extras().is_expected_error = std::move(predicate);
+void set_is_expected_error(JobCore& job, Callback<bool(const Failed&)> predicate) {
+  if (!predicate) return;
+  need<ErrorRoute>(job).is_expected_error = std::move(predicate);
+  job.add_mark(mark::wary_parent);
 }
 
 void apply(JobCore& job, JobOptions&& options) {
-  job.set_limits(options.cancellable, options.timeout);
-  job.configure(std::move(options.key), std::move(options.describe));
-  job.set_observer(std::move(options.observer));
+  set_limits(job, options.cancellable, options.timeout);
+  set_name(job, std::move(options.key), std::move(options.describe));
+  set_observer(job, std::move(options.observer));
 }
 
 void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options) {
   const bool is_named = options != nullptr && names_job(options->key, options->describe);
-  if (is_named || maker.is_ruled) maker.scope->prepare_child(maker, child, is_named);
+  if (is_named || maker.has(mark::rules)) maker.scope->prepare_child(maker, child);
   if (options == nullptr) return;
-  child.set_limits(true, options->timeout);
-  child.configure(std::move(options->key), std::move(options->describe));
+  set_limits(child, true, options->timeout);
+  set_name(child, std::move(options->key), std::move(options->describe));
 }
 
-std::string JobCore::label(bool described) const {
+std::string label_text(const JobCore& job, bool described) {
+  const JobLabel* const label = job.label.get();
   std::string key;
   std::string description;
-  if (traits && traits->key.has_value()) {
-    key = text_or_threw("key", [this] { return to_string(traits->key); });
+  if (label != nullptr && label->key.has_value()) {
+    key = text_or_threw("key", [label] { return to_string(label->key); });
   }
-  if (traits && traits->describe && described && scope->may_describe()) {
-    description = text_or_threw("describe", [this] { return traits->describe(); });
+  if (label != nullptr && label->describe && described && job.scope->may_describe()) {
+    description = text_or_threw("describe", [label] { return label->describe(); });
   } else if (key.empty()) {
-    description = default_description(kind);
+    description = default_description(kind_of(job));
   }
   return key.empty() || description.empty() ? key + description : key + ": " + description;
 }
 
 std::string JobCore::name(bool described) const {
-  if (!traits && kind == Kind::plain) return "Job()";
-  return "Job(" + label(described) + ")";
+  if (!label && kind_of(*this) == Kind::plain) return "Job()";
+  return "Job(" + label_text(*this, described) + ")";
 }
 
 }  // namespace detail
 
 const Key& AnyJob::key() const {
   static const Key none;
-  return core().traits ? core_->traits->key : none;
+  return core().label ? core_->label->key : none;
 }
 
 std::string to_string(const AnyJob& job) {

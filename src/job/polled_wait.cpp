@@ -5,6 +5,7 @@
 #include <cassert>
 #include <utility>
 
+#include "job/parts.hpp"
 #include "job/timed_fiber.hpp"
 
 namespace solo {
@@ -58,6 +59,11 @@ void PolledWait::ask_while_waiting() noexcept {
   }
   if (error_ || must_stop()) {
     stage_ = Stage::stopping;
+  } else if (is_ready_ && !std::exchange(has_been_asked_, true) && !has_finished_branch &&
+             !loop().take_step()) {
+    // It is ready at once, and the batch is over. Nothing has been taken, so it can be asked again.
+    is_ready_ = false;
+    post();
   } else if (is_ready_) {
     end();
   }
@@ -79,7 +85,17 @@ void PolledWait::run() noexcept {
   }
   Work::unlink_if_linked();
   stand_down();
-  if (ask()) resume_in_place(*this);
+  has_been_asked_ = true;
+  if (ask()) complete_now();
+}
+
+void PolledWait::hurry() noexcept {
+  // The last branch to stop takes this object with it.
+  Vector<Ref<TimedFiber>> stopping;
+  for (TimedFiber* at = branches.newest(); at != nullptr; at = at->older())
+    stopping.emplace_back(at);
+  if (stopping.empty() && Work::is_linked()) return run();
+  for (const Ref<TimedFiber>& branch : stopping) branch->hurry();
 }
 
 void PolledWait::interrupt() noexcept {
@@ -196,7 +212,7 @@ void Waker::report(std::exception_ptr error) noexcept {
   if (!error) return;
   const detail::PolledWait& wait = detail::PolledWait::of(*this);
   if (wait.must_stop()) return wait.fiber().cover(std::move(error));
-  wait.fiber().job().report_unawaited(error);
+  detail::need<detail::ErrorRoute>(wait.fiber().job()).report_unawaited(error);
 }
 
 }  // namespace solo

@@ -25,7 +25,7 @@ Duration scaled_pause(Duration pause, double factor) noexcept {
 
 bool ends_retrying(const std::exception_ptr& error, const JobCore& job) noexcept {
   if (!is_cancelled_exception(error)) return false;
-  return job.outcome.is_cancelled() || !cancellation_in(error).is<TimeoutCancelReason>();
+  return job.is_cancelled() || !cancellation_in(error).is<TimeoutCancelReason>();
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ class RetryGuard : Pinned {
   /// Once it has thrown, it does so until the nest has unwound, so a callback that retries twice
   /// cannot multiply the work.
   RetryGuard() {
-    if (depth_ == max_depth || has_tripped_) [[unlikely]] {
+    if (depth_ == max_depth || has_tripped_) {
       has_tripped_ = true;
       throw_state_error(
           "a callback enqueues a job whenever one is cancelled, which cancels a job again and "

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "job/extras.hpp"
+#include "job/parts.hpp"
 #include "job/support.hpp"
 #include "solo/job/waits.hpp"
 
@@ -17,23 +17,39 @@ Task<> on_a_later_turn(Task<> task) {
 }  // namespace
 
 SideFiber::SideFiber(JobCore& owner, bool borrows_frames)
-    : owner_(owner), borrows_frames_(borrows_frames) {
-  loop = owner.loop;
-  owner.lend(borrows_frames);
+    : Fiber(*owner.loop), owner_(owner), borrows_frames_(borrows_frames) {
+  need<Loans>(owner).lend(borrows_frames);
 }
 
-template <class F>
-void SideFiber::step(F advance) noexcept {
-  std::exception_ptr error;
+void SideFiber::start() noexcept {
+  if (!loop->is_shut_down()) loop->add(*this);
+  // What the work's callable reads, its task may borrow.
+  Frame maker{};
+  Task<> task;
   try {
-    std::uint32_t& level = owner_->extras->unattended_level;
-    const Scoped<std::uint32_t> unattended(level, is_unattended_ ? loop->batch_level() : level);
-    advance();
+    const bool must_wait = is_stack_deep();
+    const Scoped<Frame*> making(top, &maker);
+    const Running running(*this);
+    task = work();
+    if (task && must_wait) task = on_a_later_turn(std::move(task));
   } catch (...) {
-    error = std::current_exception();
+    return end_if_over(std::current_exception());
   }
-  if (state == State::suspended) return;
+  if (task) {
+    push(*Access::core(task).release());
+    top->kept_states = std::move(maker.kept_states);
+    drive();
+  }
+  end_if_over(nullptr);
+}
 
+void SideFiber::run() noexcept {
+  if (state == State::suspended) resume();
+  end_if_over(nullptr);
+}
+
+void SideFiber::end_if_over(std::exception_ptr error) noexcept {
+  if (state == State::suspended) return;
   Work::unlink_if_linked();
   Resident::unlink_if_linked();
   const bool is_cut_short = state == State::stopped;
@@ -42,33 +58,11 @@ void SideFiber::step(F advance) noexcept {
   const Ref<JobCore> owner = owner_;
   const bool frames = borrows_frames_;
   delete this;
-  owner->end_loan(frames);
+  find<Loans>(*owner)->take_back(frames);
 }
 
-void SideFiber::start() noexcept {
-  if (!loop->is_shut_down()) loop->add(*this);
-  step([this] {
-    // What the work's callable reads, its task may borrow.
-    Frame maker;
-    Task<> task = [&] {
-      const Scoped<Frame*> making(top, &maker);
-      const Running running(*this);
-      return work();
-    }();
-    if (!task) return;
-    if (loop->nested_starts >= max_nested_starts) task = on_a_later_turn(std::move(task));
-    push(*Access::core(task).release());
-    top->kept_states = std::move(maker.kept_states);
-    ++loop->nested_starts;
-    drive();
-    --loop->nested_starts;
-  });
-}
-
-void SideFiber::run() noexcept {
-  step([this] {
-    if (state == State::suspended) resume();
-  });
+void SideFiber::cover(std::exception_ptr error) noexcept {
+  need<ErrorRoute>(*owner_).report_unawaited(error);
 }
 
 void SideFiber::abort() noexcept {

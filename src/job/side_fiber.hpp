@@ -14,7 +14,7 @@ class SideFiber : public Fiber, public Resident, public Pooled, Pinned {
   void abort() noexcept;
 
   JobCore& job() noexcept final { return *owner_; }
-  void cover(std::exception_ptr error) noexcept final { owner_->report_unawaited(error); }
+  void cover(std::exception_ptr error) noexcept final;
 
  protected:
   SideFiber(JobCore& owner, bool borrows_frames);
@@ -24,20 +24,13 @@ class SideFiber : public Fiber, public Resident, public Pooled, Pinned {
   virtual Task<> work() = 0;
   virtual void end(const std::exception_ptr& error, bool is_cut_short) noexcept = 0;
 
-  /// While it runs, the job's context refuses to start children.
-  bool is_unattended_ = false;
-
  private:
   void run() noexcept final;
   void evict() noexcept final { sever(); }
-  template <class F>
-  void step(F advance) noexcept;
+  void end_if_over(std::exception_ptr error) noexcept;
 
   Ref<JobCore> owner_;
   bool borrows_frames_;
 };
-
-/// Says that the destruction of the loop has cut a cleanup or a release short.
-void report_cut_short(JobCore& job) noexcept;
 
 }  // namespace solo::detail

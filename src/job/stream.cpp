@@ -22,10 +22,10 @@ Following::Following(JobCore& job, AnySource* source) : job_(job), source_(sourc
   if (source == nullptr) throw ArgumentError("each was given a Stream that was moved from");
   source->open(*job.loop);
   try {
-    on_cancel_ = job.on_cancel(make_registration([this](JobCore& /*job*/) {
-      unsubscribe();
-      return Task<>();
-    }));
+    on_cancel_ = on_cancel(job, make_registration([this](JobCore& /*job*/) {
+                             unsubscribe();
+                             return Task<>();
+                           }));
   } catch (...) {
     unsubscribe();
     throw;
@@ -41,7 +41,7 @@ void Following::unsubscribe() noexcept {
   try {
     if (source_ != nullptr) std::exchange(source_, nullptr)->unsubscribe();
   } catch (...) {
-    job_.report_stray(std::current_exception());
+    report_stray(job_, std::current_exception());
   }
 }
 

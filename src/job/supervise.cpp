@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "job/parts.hpp"
+
 namespace solo::detail {
 
 Supervision::Supervision(SupervisePolicy policy)
@@ -28,7 +30,9 @@ void Supervision::begin_attempt(Fiber& fiber) noexcept {
 std::optional<Duration> Supervision::after(const std::exception_ptr& error, Fiber& fiber) {
   if (fiber.loop->now() - run_began_ >= healthy_after_) backoff_.forget_pauses();
   const std::optional<Duration> pause = backoff_.after(error, fiber);
-  if (pause) on_failure_ ? on_failure_(Failed(error)) : fiber.job().report_unawaited(error);
+  if (pause)
+    on_failure_ ? on_failure_(Failed(error))
+                : need<ErrorRoute>(fiber.job()).report_unawaited(error);
   return pause;
 }
 

@@ -5,7 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "loop/probe.hpp"
+#include "job/probe.hpp"
+#include "job/runtime.hpp"
 #include "solo/job/cancelled.hpp"
 #include "solo/job/detail/job_core.hpp"
 
@@ -27,59 +28,79 @@ class Scoped : Pinned {
 };
 
 /// Past this many fibers running inside each other's starting calls, one begins on a later turn.
-inline constexpr std::uint32_t max_nested_starts = 32;
+inline bool is_stack_deep() noexcept { return this_stack.innermost->depth >= 32; }
+
+/// Whether the job's own code that is running now is its unattended work.
+bool is_unattended(const JobCore& job) noexcept;
+
+/// Destroys a stack of frames, innermost first.
+inline void destroy_frames(Frame* top) noexcept {
+  while (top != nullptr) std::exchange(top, top->caller)->handle.destroy();
+}
+
+/// Oldest first. There must be one at least.
+void tell_waiters(Stack<Waiter>& waiters) noexcept;
+
+/// What stands between the brackets of the job's name.
+std::string label_text(const JobCore& job, bool described = true);
+
+/// `FILE:LINE`.
+inline std::string line_text(std::source_location where) {
+  return where.file_name() + (":" + std::to_string(where.line()));
+}
+
+enum class Started : bool { no, yes };
+
+/// An object that is never destroyed, since outcomes may outlive the statics.
+template <class T>
+union Lasting {
+  template <class... Args>
+  explicit Lasting(Args&&... args) : value(std::forward<Args>(args)...) {}
+  ~Lasting() {}  // NOLINT(modernize-use-equals-default)
+  T value;
+};
 
 /// A `shared_ptr` to the process's one `R`, with no count behind it.
 template <class R>
 std::shared_ptr<const CancelReason> lasting_reason() noexcept {
-  static const R reason;
-  return {std::shared_ptr<void>(), &reason};
+  static const Lasting<R> reason;
+  return {std::shared_ptr<void>(), &reason.value};
 }
 
-/// A cancellation that lasts as long as the process, so that using it cannot fail.
-class LastingCancellation : Pinned {
- public:
-  explicit LastingCancellation(std::shared_ptr<const CancelReason> reason,
-                               const std::string& description = {},
-                               std::source_location where = std::source_location::current());
-
-  const Cancelled& get() const noexcept { return parts_.value; }
-
- private:
-  struct Parts {
-    explicit Parts(const CancelFacts& facts);
-
-    CancelRecord started;
-    CancelRecord unstarted;
-    Cancelled value;
-  };
-  /// Never destroyed, since outcomes may outlive the statics.
-  union {
-    Parts parts_;
-  };
-
- public:
-  ~LastingCancellation() {}  // NOLINT(modernize-use-equals-default)
-};
-
+/// A cancellation of the engine's own. Making one cannot fail: with no memory for it, it says only
+/// what its reason is.
 template <class R>
-const Cancelled& lasting_cancellation() noexcept {
-  static const LastingCancellation cancellation(lasting_reason<R>());
-  return cancellation.get();
-}
-
-/// A cancellation with an `R` made from `cause`. With no memory for it, the cause is left out.
-template <class R, class Cause>
-[[gnu::noinline]] Cancelled caused_by(const Cause& cause) noexcept {
+Cancelled cancelled_for(std::source_location where, Started started = Started::yes,
+                        std::string_view description = {}) noexcept {
   try {
-    return Cancelled(R(cause));
+    auto record = make_ref<CancelRecord>(lasting_reason<R>(), where, started == Started::yes);
+    if (!description.empty()) record->description = description;
+    return Access::make<Cancelled>(std::move(record));
   } catch (const std::bad_alloc&) {
-    return lasting_cancellation<R>();
+    static Lasting<CancelRecord> after(lasting_reason<R>(), std::source_location(), true);
+    static Lasting<CancelRecord> before(lasting_reason<R>(), std::source_location(), false);
+    return Access::make<Cancelled>(Ref((started == Started::yes ? after : before).value));
   }
 }
 
+/// The same with an `R` made from `cause`.
+template <class R, class Cause>
+SOLO_NOINLINE Cancelled caused_by(const Cause& cause, std::source_location where) noexcept {
+  try {
+    return Cancelled(R(cause), {}, where);
+  } catch (const std::bad_alloc&) {
+    return cancelled_for<R>(where);
+  }
+}
+
+/// One that another has led to, and so was asked for at the same place.
+template <class R>
+Cancelled following_from(const Cancelled& cause) noexcept {
+  return caused_by<R>(cause, cause.where());
+}
+
 /// The same cancellation, saying whether the job had started.
-Cancelled with_started(const Cancelled& cancellation, bool started) noexcept;
+Cancelled with_started(const Cancelled& cancellation, Started started) noexcept;
 /// The same cancellation, marked as the outcome of a child.
 Cancelled as_outcome_of(const Cancelled& cancellation, const JobCore& child) noexcept;
 /// What a job accepts when its body lets `thrown` out.
@@ -104,21 +125,19 @@ void isolate(LoopCore& loop, F hook) noexcept {
 }
 
 template <class F>
-[[gnu::noinline, gnu::cold]] void write_trace(LoopCore& loop, F make_line) noexcept {
-  isolate(loop, [&] { Callback<void(std::string_view)>(loop.settings.debug)(make_line()); });
+SOLO_NOINLINE void write_trace(LoopCore& loop, F make_line) noexcept {
+  isolate(loop, [&] { Callback<void(std::string_view)>(runtime_of(loop).debug)(make_line()); });
 }
 
 /// Builds and writes a line of the debug trace, if there is a sink.
 template <class F>
 void trace(LoopCore& loop, F make_line) noexcept {
-  if (loop.settings.debug) [[unlikely]] {
-    write_trace(loop, make_line);
-  }
+  if (runtime_of(loop).debug) write_trace(loop, make_line);
 }
 
 template <class F>
-[[gnu::noinline, gnu::cold]] void call_probes(LoopCore& loop, F hook) noexcept {
-  for (Probe* probe = loop.probe; probe != nullptr; probe = probe->next()) {
+SOLO_NOINLINE void call_probes(LoopCore& loop, F hook) noexcept {
+  for (Probe* probe = runtime_of(loop).probe; probe != nullptr; probe = probe->next()) {
     isolate(loop, [&] { hook(*probe); });
   }
 }
@@ -126,15 +145,13 @@ template <class F>
 /// Calls `hook` with each probe of the loop.
 template <class F>
 void tell_probes(LoopCore& loop, F hook) noexcept {
-  if (SOLO_RARELY(loop.probe != nullptr)) call_probes(loop, hook);
+  if (runtime_of(loop).probe != nullptr) call_probes(loop, hook);
 }
 
-/// `trace` and `tell_probes` behind one test.
 template <class F, class Hook>
 void trace(LoopCore& loop, F make_line, Hook hook) noexcept {
-  if (!loop.is_watched()) return;
   trace(loop, make_line);
-  call_probes(loop, hook);
+  tell_probes(loop, hook);
 }
 
 /// The observer, or the member of a list of them, that answers for errors. It takes null.
@@ -150,12 +167,12 @@ inline const JobCore& root_above(const JobCore& job) noexcept {
   return *root;
 }
 
-/// Visits `top` and its descendants, parents first, but skips those below a job for which `visit`
-/// returns false. The visitor runs no user code.
+/// Visits `top` and its descendants, parents first. The visitor runs no user code.
 template <class F>
 void walk_tree(JobCore& top, F visit) {
   for (JobCore* job = &top;;) {
-    if (visit(*job) && !job->children.empty()) {
+    visit(*job);
+    if (!job->children.empty()) {
       job = job->children.newest();
       continue;
     }

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "job/extras.hpp"
+#include "job/parts.hpp"
 #include "job/support.hpp"
 #include "solo/job/detail/polled_wait.hpp"
 #include "solo/job/timeout.hpp"
@@ -19,6 +19,9 @@ class TimeoutWait final : public Wait {
     Duration limit;
     Task<>* action;
   };
+
+  /// By then the action has its result. Its own waits count against the batch.
+  static constexpr bool may_be_deferred = false;
 
   explicit TimeoutWait(const Request& request) noexcept : request_(request) {}
 
@@ -40,6 +43,7 @@ class TimeoutWait final : public Wait {
   void interrupt() noexcept override { action_->ask_to_stop(); }
   bool has_result() const noexcept override { return has_returned(); }
   void sever() noexcept override { action_->abort(); }
+  void hurry() noexcept override { Ref<TimedFiber>(action_)->hurry(); }
   bool proceed() noexcept override {
     return !must_stop() && (has_returned() || !loop().is_shut_down());
   }
@@ -56,22 +60,15 @@ class TimeoutWait final : public Wait {
 
 }  // namespace
 
-void resume_in_place(Wait& wait) noexcept {
-  Fiber& waiting = wait.fiber();
-  wait.complete();
-  waiting.unlink_if_linked();
-  waiting.run();
-}
-
 Task<> drive_timeout(Duration limit, Task<> action, bool& is_in_time) {
   is_in_time = co_await TimeoutWait::Request{limit, &action};
 }
 
 TimedFiber::TimedFiber(Wait& waiter, Task<> action) noexcept
-    : waiter_(waiter),
+    : Fiber(waiter.loop()),
+      waiter_(waiter),
       job_(waiter.fiber().job()),
-      is_unattended_(job_.extras != nullptr && job_.extras->is_unattended()) {
-  loop = job_.loop;
+      is_unattended_(waiter.fiber().is_unattended()) {
   owns_values = true;
   push(*Access::core(action).release());
 }
@@ -80,12 +77,7 @@ TimedFiber::~TimedFiber() { destroy_frames(top); }
 
 template <class F>
 void TimedFiber::step(F advance) noexcept {
-  if (is_unattended_) {
-    const Scoped<std::uint32_t> unattended(job_.extras->unattended_level, loop->batch_level());
-    advance();
-  } else {
-    advance();
-  }
+  advance();
   if (state != State::suspended) loop->disarm(*this);
   if (state == State::returned && branch_of_ != nullptr) branch_of_->has_finished_branch = true;
 }
@@ -98,6 +90,7 @@ bool TimedFiber::start(Duration limit) noexcept {
 
 void TimedFiber::start_as_branch(PolledWait& waiter) noexcept {
   branch_of_ = &waiter;
+  waiter.branches.push(*this);
   step([this] { drive(); });
 }
 
@@ -118,7 +111,7 @@ void TimedFiber::run() noexcept {
   if (job_.stopping) job_.interrupt();
   step([this] { go_on(); });
   if (state == State::suspended) return;
-  branch_of_ != nullptr ? branch_of_->run() : resume_in_place(waiter_);
+  branch_of_ != nullptr ? branch_of_->run() : waiter_.complete_now();
 }
 
 void TimedFiber::go_on() noexcept {
@@ -179,7 +172,7 @@ void TimedFiber::close_section() noexcept {
 
 void TimedFiber::cover(std::exception_ptr error) noexcept {
   if (is_cancelled()) return waiter_.fiber().cover(std::move(error));
-  job_.report_unawaited(error);
+  need<ErrorRoute>(job_).report_unawaited(error);
 }
 
 }  // namespace solo::detail

@@ -9,14 +9,10 @@ namespace solo::detail {
 
 class PolledWait;
 
-/// Completes a wait and resumes its fiber within the call, so that no cancellation comes between a
-/// value and its delivery.
-void resume_in_place(Wait& wait) noexcept;
-
 /// The action of a `with_timeout`, or a branch of a `Waitable`, whose time is up when its result is
 /// no longer wanted. It stops with the fiber that waits for it, or alone when its
 /// time has run out. It destroys its frames with itself, so a count of it keeps them.
-class TimedFiber final : public Fiber, public Counted, Timer {
+class TimedFiber final : public Fiber, public Counted, public StackLink<TimedFiber>, Timer {
  public:
   /// Null for any other kind of fiber.
   static TimedFiber* from(Fiber& fiber) noexcept {
@@ -47,6 +43,7 @@ class TimedFiber final : public Fiber, public Counted, Timer {
   void close_section() noexcept;
 
   JobCore& job() noexcept override { return job_; }
+  bool is_unattended() const noexcept override { return is_unattended_; }
   void cover(std::exception_ptr error) noexcept override;
 
  private:

@@ -53,25 +53,14 @@ void Loop::on_uncaught(Callback<void(const Failed&)> handler) {
   settings().uncaught = std::move(handler);
 }
 
-void Loop::on_unanswered(Callback<void(const AnyJob&, const Failed&)> handler) {
-  settings().unanswered = std::move(handler);
-}
-
-void Loop::set_is_cancellation_error(Callback<bool(const Failed&)> predicate) {
-  settings().is_cancellation_error = std::move(predicate);
-}
-
-void Loop::set_observer(std::shared_ptr<Observer> observer) {
-  settings().observer = std::move(observer);
+void Loop::set_batch_time(Duration limit) {
+  core_->require_own_thread();
+  if (limit <= Duration::zero()) throw ArgumentError("a batch's time must be positive");
+  core_->set_batch_time(limit);
 }
 
 void Loop::set_blocking_pool(Callback<void(Callback<void()>)> pool) {
   settings().blocking_pool = std::move(pool);
-}
-
-void Loop::set_debug(Callback<void(std::string_view)> sink) {
-  settings().debug = std::move(sink);
-  core_->review_watchers();
 }
 
 }  // namespace solo

@@ -4,7 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include "loop/probe.hpp"
+#include "loop/conductor.hpp"
 #include "solo/loop/loop.hpp"
 
 namespace solo::detail {
@@ -13,8 +13,8 @@ constinit thread_local ThreadState this_thread{};
 
 namespace {
 
-/// The turns that ready work gets before timers and the host have theirs.
-constexpr int batch_size = 1024;
+/// Fewer than a batch has turns, so that the work that they start keeps up with them.
+constexpr int messages_per_batch = Budget::default_steps / 4;
 
 /// Marks the inbox of a loop that is gone.
 struct ClosedMark final : Message {
@@ -34,7 +34,6 @@ Ref<LoopCore> LoopCore::make(Loop* host) {
   core->host_ = host;
   if (host == nullptr) {
     core->shut_down_ = core->signalled_ = true;
-    core->review_watchers();
     core->inbox_ = &closed_mark;
     core->bind_to_thread(false);
   }
@@ -88,15 +87,21 @@ Backlog LoopCore::run_batch() noexcept {
   ++batches_running_;
 
   bool goes_on = true;
-  if (SOLO_RARELY(conductor != nullptr)) {
+  if (conductor != nullptr) {
     goes_on = conductor->run_batch();
   } else {
-    int budget = batch_size;
-    run_ready(budget);
-    read_inbox(budget);
-    run_timers(budget);
+    budget_.renew();
+    run_ready();
+    if (read_inbox()) run_ready();
+    if (timers_.top() != nullptr) run_timers();
+  }
+  if (was_destroyed_in_batch_) {
+    std::fputs("solo: a loop was destroyed by its own work; destroy it after it returns\n", stderr);
+    std::terminate();
   }
 
+  // For what starts within a call from the host.
+  budget_.renew();
   --batches_running_;
   const Backlog left = goes_on ? backlog() : Backlog();
   signalled_ = left.ready;
@@ -107,7 +112,7 @@ Backlog LoopCore::run_batch() noexcept {
 
 Backlog LoopCore::backlog() const noexcept {
   Backlog left;
-  left.ready = has_ready_work() || unread_ != nullptr;
+  left.ready = !ready_.empty() || unread_ != nullptr;
   // A sender wakes the host only for a message that finds the inbox empty.
   if (const Message* newest = inbox_.load(std::memory_order_acquire)) {
     left.ready = left.ready || newest != &closed_mark;
@@ -117,32 +122,25 @@ Backlog LoopCore::backlog() const noexcept {
   return left;
 }
 
-void LoopCore::run_ready(int& budget) noexcept {
-  for (turns_left_ = budget; turns_left_ > 0 && !ready_.empty();) {
-    Work* const work = ready_.pop_front();
-    running_ = work;
-    --turns_left_;
-    work->run();
-  }
-  running_ = nullptr;
-  budget = turns_left_;
+void LoopCore::run_ready() noexcept {
+  while (!ready_.empty() && budget_.take_step()) ready_.pop_front()->run();
 }
 
-void LoopCore::run_timers(int& budget) noexcept {
-  if (timers_.top() == nullptr) return;
+void LoopCore::run_timers() noexcept {
   const TimePoint time = now();
-  for (int left = batch_size; left > 0; --left) {
-    auto* timer = static_cast<Timer*>(timers_.top());
-    if (timer == nullptr || timer->deadline() > time) return;
+  const bool has_room_for_work = !budget_.is_spent();
+  int steps = budget_.steps_taken();
+  for (Budget expiries(Budget::default_steps, budget_.time());;) {
+    auto* const timer = static_cast<Timer*>(timers_.top());
+    if (timer == nullptr || timer->deadline() > time || !expiries.take_step()) return;
     timers_.remove(*timer);
     timer->expire();
+    if (!has_room_for_work) continue;
     // What a timer sets off comes before the next timer, for a batch of its own at most.
-    const bool had_budget = budget > 0;
-    int own_budget = had_budget ? batch_size : 0;
-    run_ready(own_budget);
-    if (!had_budget) continue;
-    budget -= batch_size - own_budget;
-    if (budget <= 0) return;
+    budget_.renew();
+    run_ready();
+    steps += budget_.steps_taken();
+    if (steps >= Budget::default_steps) return;
   }
 }
 
@@ -154,16 +152,16 @@ void LoopCore::take_inbox(Message* replacement) noexcept {
   }
 }
 
-void LoopCore::read_inbox(int& budget) noexcept {
+bool LoopCore::read_inbox() noexcept {
   if (unread_ == nullptr) {
-    if (inbox_.load(std::memory_order_relaxed) == nullptr) return;
+    if (inbox_.load(std::memory_order_relaxed) == nullptr) return false;
     take_inbox(nullptr);
   }
-  // Fewer messages than turns, so that the work that they start keeps up with them.
-  for (int left = batch_size / 4; left > 0 && unread_ != nullptr; --left) {
+  Budget deliveries(messages_per_batch, budget_.time());
+  while (unread_ != nullptr && deliveries.take_step()) {
     std::exchange(unread_, unread_->next_)->deliver();
   }
-  run_ready(budget);
+  return true;
 }
 
 void LoopCore::bind_to_thread(bool bound) noexcept {
@@ -175,7 +173,7 @@ bool LoopCore::host_runs_here() const noexcept {
   return host_ != nullptr ? host_->runs_here() : executor_ == &this_thread;
 }
 
-[[gnu::noinline]] void LoopCore::require_host_thread() const {
+void LoopCore::require_host_thread() const {
   const std::lock_guard lock(host_mutex_);
   if (executor_ == &this_thread) return;
   if (host_ == nullptr ? owner_.load() == nullptr : host_->runs_here()) return;
@@ -203,10 +201,15 @@ void LoopCore::shut_down() noexcept {
   // By a second call, other threads may be reading it.
   if (shut_down_) return;
   shut_down_ = true;
-  review_watchers();
+  if (extension) extension->on_shutdown_begin();
   if (batches_running_ != 0) {
-    std::fputs("solo: a loop was destroyed by its own work; destroy it after it returns\n", stderr);
-    std::terminate();
+    // Work that is on the stack cannot be ended. After `std::exit` it never goes on; if it does,
+    // the end of its batch says what went wrong.
+    was_destroyed_in_batch_ = true;
+    retain();
+    const std::lock_guard lock(host_mutex_);
+    host_ = nullptr;
+    return;
   }
   const bool was_bound = owner_.load() != nullptr;
   bind_to_thread(true);
@@ -225,11 +228,7 @@ void LoopCore::shut_down() noexcept {
   discard_unread();
   flush();
   settings = {};
-  while (Probe* const last = probe) {
-    last->detach();
-    last->on_loop_end();
-  }
-  review_watchers();
+  if (extension) extension->on_shutdown_end();
   bind_to_thread(was_bound);
   end_winding_up();
 }

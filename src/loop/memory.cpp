@@ -39,13 +39,20 @@ constexpr std::size_t slab_alignment = std::size_t{32} << 10U;
 /// This leaves room for the heap's header, so that slabs can lie end to end.
 constexpr std::size_t slab_size = slab_alignment - 16;
 
+/// The greatest alignment, up to a page's, that a type of this size can have.
+constexpr std::size_t alignment_for(std::size_t size) noexcept {
+  return std::clamp<std::size_t>(size & (~size + 1), block_step, 4096);
+}
+
 /// It stands at the start of its memory, where any of its blocks can find it.
 struct alignas(64) Slab : StackLink<Slab> {
   /// Aligned `new` may round the size up, which leaves a slab's worth of gap after each.
-  static Slab* make() {
+  static Slab* make(std::size_t block_size) {
     void* memory = nullptr;
     if (::posix_memalign(&memory, slab_alignment, slab_size) != 0) throw std::bad_alloc();
-    return ::new (memory) Slab;
+    auto* const slab = ::new (memory) Slab;
+    slab->untouched = std::max(sizeof(Slab), alignment_for(block_size));
+    return slab;
   }
   static Slab& of(void* block) noexcept {
     return *std::bit_cast<Slab*>(std::bit_cast<std::uintptr_t>(block) & ~(slab_alignment - 1));
@@ -61,7 +68,7 @@ struct alignas(64) Slab : StackLink<Slab> {
 
   FreeBlock* returned = nullptr;
   /// The offset of the first block that has never been out.
-  std::size_t untouched = sizeof(Slab);
+  std::size_t untouched = 0;
   std::size_t blocks_out = 0;
 };
 
@@ -148,15 +155,27 @@ void open_lists() noexcept {
 
 }  // namespace
 
+void* allocate_on_heap(std::size_t size) {
+  const std::size_t alignment = alignment_for(size);
+  return alignment == block_step ? ::operator new(size)
+                                 : ::operator new(size, std::align_val_t{alignment});
+}
+
+void deallocate_on_heap(void* block, std::size_t size) noexcept {
+  const std::size_t alignment = alignment_for(size);
+  alignment == block_step ? ::operator delete(block)
+                          : ::operator delete(block, std::align_val_t{alignment});
+}
+
 void* refill_and_allocate(std::size_t index) {
   const std::size_t size = size_at(index);
-  if (is_sanitized()) return ::operator new(size);
+  if (is_sanitized()) return allocate_on_heap(size);
   open_lists();
   Depot& depot = depots.of_size[index];
   std::unique_lock lock(depot.mutex);
   if (depot.slabs.empty()) {
     lock.unlock();
-    Slab* const fresh = Slab::make();
+    Slab* const fresh = Slab::make(size);
     lock.lock();
     depot.slabs.push(*fresh);
   }
@@ -175,7 +194,7 @@ void* refill_and_allocate(std::size_t index) {
 }
 
 void make_room_and_deallocate(void* block, std::size_t index) noexcept {
-  if (is_sanitized()) return ::operator delete(block);
+  if (is_sanitized()) return deallocate_on_heap(block, size_at(index));
   open_lists();
   FreeList& list = free_lists[index];
   const bool is_full = list.room == 0;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "diagnostics/wording.hpp"
+#include "job/cancellation.hpp"
 #include "job/support.hpp"
 #include "solo/job/detail/polled_wait.hpp"
 #include "solo/job/reasons.hpp"
@@ -88,8 +89,8 @@ void Trial::offer_cancels() {
     JobCore* const job = roots_[index].job;
     const bool is_next = job == runs_next;
     if (job == nullptr || !(std::exchange(roots_[index].has_moved, is_next) || is_next)) continue;
-    const bool has_request = job->outcome.is_cancelled() || job->held_cancellation() != nullptr;
-    if (!job->cancellable || has_request || choose_cancel(roots_[index]) == 0) continue;
+    const bool has_request = job->is_cancelled() || held_request(*job) != nullptr;
+    if (!job->is_cancellable || has_request || choose_cancel(roots_[index]) == 0) continue;
 
     tell(
         [&] { return job->name() + " is cancelled " + moment_in(*job, is_next ? next : nullptr); });
@@ -127,7 +128,7 @@ void Trial::offer_closes() {
       return short_name(controller.type) + (variant == 1 ? " is closed " : " begins to drain ") +
              moment_in(controller);
     });
-    controller.close(variant == 1 ? CloseMode::cancel : CloseMode::drain);
+    controller.close(variant == 1 ? CloseMode::cancel : CloseMode::drain, std::nullopt);
   }
 }
 

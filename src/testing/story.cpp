@@ -6,7 +6,7 @@
 #include "controller/controller_core.hpp"
 #include "diagnostics/census.hpp"
 #include "diagnostics/wording.hpp"
-#include "job/extras.hpp"
+#include "job/parts.hpp"
 #include "job/support.hpp"
 
 namespace solo::detail {
@@ -29,10 +29,9 @@ std::string story_line(std::string_view mark, const std::string& time, std::stri
 Fiber* find_waiting(JobCore& root) {
   Fiber* found = nullptr;
   walk_tree(root, [&found](JobCore& job) {
-    if (!is_suspended(job)) return true;
-    found = &job;
-    const JobCore* const awaited = job.wait->awaited();
-    return awaited != nullptr && awaited->parent == &job;
+    if (!is_suspended(job)) return;
+    const JobCore* const awaited = found != nullptr ? found->wait->awaited() : nullptr;
+    if (found == nullptr || (awaited != nullptr && awaited->parent == found)) found = &job;
   });
   return found;
 }
@@ -123,7 +122,7 @@ std::string timer_text(const LoopCore& loop, const Timer& timer) {
   std::vector<Fiber*> fibers = side_fibers_of(loop);
   for (const Ref<Scope>& scope : scopes_of(loop)) {
     for (const Ref<JobCore>& job : running_in(*scope)) {
-      if (job->extras != nullptr && &job->extras->deadline == &timer) {
+      if (find<Cancellation>(*job) == &timer) {
         return "the timeout of " + job->name();
       }
       fibers.push_back(job.get());

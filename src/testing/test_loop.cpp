@@ -8,6 +8,7 @@
 namespace solo::testing {
 
 TestLoop::TestLoop() {
+  set_batch_time(Duration::max());
   on_uncaught([this](const Failed& failure) { uncaught_.push_back(failure); });
 }
 

@@ -94,21 +94,18 @@ void Trial::play(const Scenario& scenario) noexcept {
 }
 
 bool Trial::has_live_jobs() {
-  const auto is_pinned = [](const Ref<Scope>& scope) { return scope->is_pinned(); };
-  if (std::ranges::none_of(scopes_of(core()), is_pinned)) return false;
-
   // No job is named here, since a `describe` may refer to the scenario's locals too.
   bool has_any = !side_fibers_of(core()).empty();
   for (const Ref<Scope>& scope : scopes_of(core())) {
     const LaneCore* const lane = lane_in(*scope);
     has_any = has_any || !scope->roots.empty() || (lane != nullptr && !lane->is_idle());
   }
-  if (!has_any) return false;
+  if (!has_any && !had_running_root_) return false;
   fail(Fault::never_ends,
        left_alive_
            ? "These jobs have not ended when the scenario returns:\n" + to_string(left_alive_)
            : "The scenario returns with jobs alive: end it with loop.run()");
-  return true;
+  return has_any;
 }
 
 void Trial::abandon() noexcept {
@@ -177,6 +174,9 @@ bool Trial::wait_for_work(const Backlog& backlog) {
 
 void Trial::after_running() {
   TestLoop::after_running();
+  had_running_root_ = std::ranges::any_of(scopes_of(core()), [](const Ref<Scope>& scope) {
+    return scope->family() != nullptr && !scope->roots.empty();
+  });
   if (story_ != nullptr) left_alive_ = live_jobs(*this);
   if (steps_ > options_.max_steps) throw OutOfSteps();
 }

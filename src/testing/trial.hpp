@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "controller/controller_core.hpp"
-#include "loop/probe.hpp"
+#include "job/probe.hpp"
+#include "loop/conductor.hpp"
 #include "solo/diagnostics/live_jobs.hpp"
 #include "solo/testing/explore.hpp"
 #include "testing/chooser.hpp"
@@ -153,6 +154,8 @@ class Trial final : public testing::TestLoop, Probe, public Conductor {
   Subject ties_;
   /// For the story: what was alive when the loop last returned to the scenario.
   LiveJobs left_alive_;
+  /// When the loop last returned. Dropping the controller may have ended that job since.
+  bool had_running_root_ = false;
 
   std::uint32_t roots_seen_ = 0;
   std::size_t steps_ = 0;

@@ -48,7 +48,7 @@ void RemoteCall::deliver() noexcept {
   link_.calls.leave();
   const Ref<ControllerCore> controller(as_lane(*link_.controller_).controller());
   if (controller->is_abandoned()) {
-    owned->end_cancelled(with_started(lasting_cancellation<ClosedCancelReason>(), false));
+    owned->end_cancelled(cancelled_for<ClosedCancelReason>({}, Started::no));
   } else {
     const ControllerCore::Hold hold(*controller);
     try {
@@ -65,16 +65,14 @@ void RemoteCall::deliver() noexcept {
 void RemoteCall::discard() noexcept {
   const auto owned = Ref<RemoteCore>::adopt(&result());
   drop_callable();
-  owned->end_cancelled(with_started(lasting_cancellation<ShutdownCancelReason>(), false));
+  owned->end_cancelled(cancelled_for<ShutdownCancelReason>({}, Started::no));
 }
 
 Completion closing_of(AnyController& controller) {
   return as_lane(*Access::core(controller)).controller().closed();
 }
 
-Cancelled too_many_calls() noexcept {
-  return with_started(lasting_cancellation<FullCancelReason>(), false);
-}
+Cancelled too_many_calls() noexcept { return cancelled_for<FullCancelReason>({}, Started::no); }
 
 void throw_other_class(const AnyController& controller, const std::type_info& wanted) {
   throw ArgumentError("a remote call for a " + short_name(wanted) + " was made on a " +

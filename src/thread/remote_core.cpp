@@ -26,10 +26,10 @@ class UnreadFailure final : public Anchor {
 
   void let_go() noexcept override {
     const Ref<JobCore> job = std::move(job_);
-    if (is_read_ || (job && !job->needs_answer())) return;
-    is_last_stop_ = !is_dropped() && (!job || job->has_one_observer());
+    if (is_read_ || (job && !needs_answer(*job))) return;
+    is_last_stop_ = !is_dropped() && (!job || job->readers == 1);
     if (is_last_stop_) return;
-    job ? job->unobserve() : loop()->report_uncaught(failure_);
+    job ? remove_reader(*job) : loop()->report_uncaught(failure_);
   }
 
   Failed failure_;
@@ -63,7 +63,7 @@ void throw_unstarted(const JobCore& job) {
 }
 
 void RemoteCore::follow(Ref<JobCore> job) noexcept {
-  job->observe();
+  ++job->readers;
   attach(std::move(job));
 }
 
@@ -77,7 +77,7 @@ void RemoteCore::attach(Ref<JobCore> job) noexcept {
   loop_of_job_ = Ref<LoopCore>(job->loop);
   tie_.store(Tie::tied, std::memory_order_release);
   job_ = std::move(job);
-  job_->waiters.push(*this);
+  add_waiter(*job_, *this);
 }
 
 void RemoteCore::job_finished() noexcept {
@@ -92,8 +92,8 @@ void RemoteCore::job_finished() noexcept {
 
 void RemoteCore::end_as(JobCore& job) noexcept {
   if (!is_only_end_) {
-    if (job.outcome.is_cancelled()) return end_cancelled(job.outcome.cancelled());
-    if (job.outcome.is_failed()) return fail(*job.loop, job.outcome.failed(), &job);
+    if (job.is_cancelled()) return end_cancelled(job.cancellation());
+    if (job.has_failed()) return fail(*job.loop, job.failure(), &job);
   }
   try {
     store_value(&job);
@@ -118,7 +118,7 @@ void RemoteCore::leave_job() noexcept {
 void RemoteCore::deliver() noexcept {
   if (const Ref<JobCore> job = std::move(job_)) {
     if (is_stacked()) unstack();
-    if (!is_only_end_) job->unobserve();
+    if (!is_only_end_) remove_reader(*job);
     loop_of_job_->flush_if_shut_down();
   }
   delete this;
@@ -127,7 +127,7 @@ void RemoteCore::deliver() noexcept {
 void RemoteCore::discard() noexcept { loop_of_job_->wind_up(*this); }
 
 void RemoteCore::fail(LoopCore& loop, const Failed& failure, JobCore* job) noexcept {
-  if (job == nullptr || job->needs_answer()) {
+  if (job == nullptr || needs_answer(*job)) {
     unread_ = make_anchor<UnreadFailure>(loop, failure, job);
   }
   store_failure(failure);

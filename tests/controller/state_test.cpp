@@ -100,7 +100,7 @@ TEST_F(States, STA_9_the_latest_started_is_asked_first_and_about_the_present_sta
   expect_after(0ms, "old 0, young 0");
   const auto a = listen_once("A", [&] { set(2); });
   set(Off{});
-  expect_log("A Off, young 2, old 2, A 2");
+  expect_log("A Off, young 2, old 2, A 2, young 2, old 2");
   expect(!young.is_cancelled() && !typed.is_cancelled() && !old.is_cancelled());
   typed.when_cancelled(log.note("typed cancelled"));
   set(Off{});

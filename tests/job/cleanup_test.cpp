@@ -129,7 +129,12 @@ TEST_F(Cleanup, RES_9_D_9_a_result_after_the_body_s_end_is_delivered_and_dispose
   acquire_beside(5ms);
   expect_run("got x, release x, a Done(), ~x");
   acquire_beside(20ms);
-  expect_run("a Done(), release x, got x, ~x");
+  loop.on_uncaught([&](const Failed& failure) { log(failure.is<StateError>() ? "refused" : "?"); });
+  expect_run("a Done(), release x, ~x, refused");
+  acquire_beside(5ms);
+  loop.advance(2ms);
+  kept->job().cancel();
+  expect_run("a Cancelled(manual), release x, ~x");
 }
 
 TEST_F(Cleanup, RES_10_ERR_6_an_error_in_cleanup_is_stray_and_stops_nothing) {

@@ -23,8 +23,8 @@ TEST_F(Errors, ERR_2_OBS_2_OBS_3_the_order_of_hooks_for_a_failing_job) {
     throw Boom();
   }).when_finished(log.note("listener"));
   expect_run(
-      "start a, start child, error a boom later, finish child Done(), cleanup, "
-      "finish a Failed(boom), listener, answer a boom");
+      "start a, start child, error a boom later, answer a boom, finish child Done(), cleanup, "
+      "finish a Failed(boom), listener");
 }
 
 TEST_F(Errors, ERR_3_only_asking_for_the_result_observes_a_job) {

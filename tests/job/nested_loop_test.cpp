@@ -48,8 +48,8 @@ TEST_F(NestedLoop, GRP_9_a_group_keeps_its_error_until_run_all_has_returned) {
   expect_run("caught boom");
 }
 
-TEST_F(NestedLoop, RAC_1_a_race_can_end_while_it_is_still_cancelling_a_loser) {
-  const auto winner = make({}, [](Ctx) {});
+TEST_F(NestedLoop, RAC_1_a_race_that_is_decided_while_it_starts_a_loser_commits_after_its_start) {
+  const auto winner = make({}, [](Ctx) -> Task<> { co_await yield(); });
   // The winner reaches the barrier while the race is still starting the loser.
   const auto loser = make({}, [this](Ctx) -> Task<> {
     open_dialog();
@@ -57,11 +57,12 @@ TEST_F(NestedLoop, RAC_1_a_race_can_end_while_it_is_still_cancelling_a_loser) {
   });
   loser.shared().when_finished([&] {
     open_dialog();
-    log(winner.outcome_text());
+    log(winner.is_finished() ? "finished" : "held");
   });
   const auto parent = start({}, [&](Ctx ctx) -> Task<> { co_await ctx.race(winner, loser); });
-  expect_run("Done()");
+  expect_run("held");
   expect_outcome(parent, "Done()");
+  expect_outcome(winner, "Done()");
 }
 
 TEST_F(NestedLoop, D_1_a_timed_action_stops_even_before_the_cancellation_has_reached_it) {

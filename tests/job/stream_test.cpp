@@ -73,7 +73,7 @@ TEST_F(Streams, STR_1_STR_3_the_first_error_fails_the_child_which_is_unobserved)
   kept->each(make_stream<Wire>(log, false), handle());
   expect_after(1ms, "uncaught no line");
   watch(kept->each({.key = "a"}, count(9, 0ms), [](Ctx, int) { throw Cancelled("enough"); }));
-  expect_run("~generator, a Cancelled(body: enough)");
+  expect_run("a Cancelled(body: enough), ~generator");
 }
 
 TEST_F(Streams, STR_4_STR_5_acceptance_unsubscribes_at_once_and_a_joined_step_plays_out) {

@@ -182,6 +182,8 @@ void Ledger::error_answered(const solo::Failed& failure, const solo::AnyJob& job
   ErrorRecord* const error = error_in(failure);
   if (error == nullptr) {
     tell("an error is answered for: %s", failure.message().c_str());
+    if (failure.message().find(" was draining when ") != std::string::npos) return;
+    if (failure.message().starts_with("unattended work got a value")) return;
     return require(is_loop_destroyed && failure.message().starts_with("the loop was destroyed"),
                    "no error comes from nowhere");
   }

@@ -252,7 +252,7 @@ TEST_F(Ui, UI_11_errors_are_reported_and_later_changes_still_react) {
   };
   const Reactor reactor(*station, {ReactionMode::sequential, picky}, react());
   for (const int value : {7, 13, 1}) station->set(value);
-  expect_run("reported when, begin 13, tidied, begin 1, reported boom, end 1");
+  expect_run("reported when, begin 13, reported boom, tidied, begin 1, end 1");
 }
 
 TEST_F(Ui, UI_12_views_close_nothing_and_hear_writes_until_closing_finishes) {

@@ -16,14 +16,13 @@ MAX_TEXT = 200
 EXCEPTION_TYPE_OFFSET = 112
 PHASES = {
     "created": "not started",
-    "waiting": "not started",
+    "starting": "not started",
     "queued": "queued",
     "body": "in its body",
     "children": "waiting for its children",
-    "first_barrier": "waiting for its group",
-    "second_barrier": "waiting for its group",
     "cleanup": "in its cleanup",
 }
+MARK_HELD = 1 << 8
 STAGES = {"cancelling": "closing", "in_on_close": "closing", "finished": "closed"}
 
 
@@ -194,8 +193,8 @@ def outcome_text(outcome):
 
 
 def job_name(core):
-    traits = word_at(int(core["traits"].address))
-    return f"Job({key_text(object_at(traits, 'solo::detail::Traits')['key']) if traits else ''})"
+    label = word_at(int(core["label"].address))
+    return f"Job({key_text(object_at(label, 'solo::detail::JobLabel')['key']) if label else ''})"
 
 
 def place_text(where):
@@ -220,11 +219,13 @@ def waiting_place(core):
 def job_text(core, result_type=None):
     if core is None:
         return "Job(<empty handle>)"
-    outcome = core["outcome"].referenced_value()
-    phase = enumerator(core["phase"])
+    # It is the first member of the class that derives from this one.
+    outcome = object_at(int(core.address) + core.type.sizeof, "solo::AnyOutcome")
+    phase = enumerator(core["phase_"])
     if phase == "finished":
         return f"{job_name(core)} {outcome_text(typed_outcome(outcome, result_type))}"
-    text = f"{job_name(core)} {PHASES[phase]}"
+    is_held = int(core["marks"]) & MARK_HELD
+    text = f"{job_name(core)} {'waiting for its group' if is_held else PHASES[phase]}"
     if setback := setback_text(outcome):
         text += f", {setback}"
     if int(core["wait"]) and (place := waiting_place(core)):

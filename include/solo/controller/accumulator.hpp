@@ -104,8 +104,8 @@ class AccumulatorOf final : public AccumulatorCore {
       if constexpr (check_body<F, Context, Argument>()) {
         JobCore& job = *Access::core(ctx);
         // Cancelled from `on_start`.
-        if (job.outcome.is_cancelled()) job.throw_cancellation();
-        auto& group = static_cast<Group&>(*job.traits);
+        if (job.is_cancelled()) throw_cancellation(job);
+        auto& group = static_cast<Group&>(*job.label);
         return (*body)(std::move(ctx), static_cast<Argument>(group.events->get()));
       }
     }
@@ -124,7 +124,7 @@ class AccumulatorOf final : public AccumulatorCore {
         job_of(make_job<Job, Context>(*lane_, Body{std::addressof(body_)}, setup_.where));
     auto group = std::make_unique<Group>(*job, *this);
     group->events.emplace(std::move(*static_cast<E*>(event)));
-    job->traits = std::move(group);
+    job->set_label(std::move(group));
     return job;
   }
 

@@ -29,6 +29,9 @@ struct WorkingTypeIn<S, Default, StateContext<S, W>> {
   using type = W;
 };
 
+template <class S, class W>
+inline constexpr const WorkingType& works_in<StateContext<S, W>> = working_type<S, W>();
+
 /// The working type that the body `F` names, or else `Default`.
 template <class S, class F, class Default = S>
 using WorkingTypeOf =
@@ -118,15 +121,13 @@ class StateContext : public JobContext {
                                      where);
   }
 
-  static constexpr const void* context_tag = detail::working_type<S, W>();
-  static constexpr bool has_rules = !std::same_as<S, W>;
-
  private:
   friend struct detail::Access;
   explicit StateContext(detail::Ref<detail::JobCore> core) noexcept : JobContext(std::move(core)) {}
 
   template <class F>
   static Task<Snapshot<detail::View<S, W>>> wait_until(StateContext self, F predicate) {
+    co_await detail::Pace();
     for (;;) {
       if (const auto now = self.state(); predicate(*now)) co_return now;
       co_await detail::ChangeWait::Request{self.core().scope.get()};

@@ -129,17 +129,21 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   static constexpr detail::Overrides overrides_in() {
     using JobHook = void (AnyController::*)(const AnyJob&);
     using ChangeHook = void (Controller::*)(const Transition<S>&);
-    return {.job_hooks = !requires {requires std::same_as<decltype(&C::on_start), JobHook>;
-    requires std::same_as<decltype(&C::on_finish), JobHook>;
+    constexpr bool keeps_on_start =
+        requires { requires std::same_as<decltype(&C::on_start), JobHook>; };
+    constexpr bool keeps_on_finish =
+        requires { requires std::same_as<decltype(&C::on_finish), JobHook>; };
+    constexpr bool keeps_on_change =
+        requires { requires std::same_as<decltype(&C::on_change), ChangeHook>; };
+    constexpr bool keeps_publish =
+        requires { requires std::same_as<decltype(&C::publish), ChangeHook>; };
+    return {.job_hooks = !keeps_on_start || !keeps_on_finish,
+            .on_change = !keeps_on_change,
+            .publish = !keeps_publish};
   }
-  , .on_change = !requires { requires std::same_as<decltype(&C::on_change), ChangeHook>; },
-      .publish = !requires { requires std::same_as<decltype(&C::publish), ChangeHook>; }
-};
-}  // namespace solo
 
-void tell_change(const AnyTransition& change) final { on_change(detail::typed<S>(change)); }
-void publish_change(const AnyTransition& change) final { publish(detail::typed<S>(change)); }
-}
-;
+  void tell_change(const AnyTransition& change) final { on_change(detail::typed<S>(change)); }
+  void publish_change(const AnyTransition& change) final { publish(detail::typed<S>(change)); }
+};
 
 }  // namespace solo

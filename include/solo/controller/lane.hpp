@@ -8,7 +8,7 @@
 
 #include "solo/controller/accumulator.hpp"
 #include "solo/controller/context.hpp"
-#include "solo/controller/detail/terms.hpp"
+#include "solo/controller/detail/ticket.hpp"
 #include "solo/controller/pending.hpp"
 #include "solo/controller/queue.hpp"
 

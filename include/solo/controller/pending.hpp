@@ -31,6 +31,8 @@ struct PendingEntry {
   Phase phase = Phase::body;
   std::optional<Cancelled> cancellation{};
   std::optional<Cancelled> held_cancellation{};
+  /// What its body has failed with, while it waits for its children or its cleanup.
+  std::optional<Failed> failure{};
   std::size_t children = 0;
   bool in_uncancellable_section = false;
   bool cancellable = true;

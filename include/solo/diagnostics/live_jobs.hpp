@@ -41,6 +41,8 @@ struct LiveJob {
   /// The cancellation that it has accepted, and the one that it holds back, as they print.
   std::string cancellation{};
   std::string held_cancellation{};
+  /// The message of what its body has failed with, while it waits for its children or its cleanup.
+  std::string failure{};
   bool cancellable = true;
   /// The wait is inside `ctx.join`, so a cancellation does not end it.
   bool is_joined = false;

@@ -38,7 +38,7 @@ template <class F, class Argument>
 concept Listener =
     std::invocable<std::decay_t<F>&, const Argument&> || std::invocable<std::decay_t<F>&>;
 
-inline const Cancelled& cancellation_of(const JobCore& job) { return *job.cancellation(); }
+inline const Cancelled& cancellation_of(const JobCore& job) { return job.cancellation(); }
 
 }  // namespace detail
 
@@ -51,7 +51,8 @@ class Completion : public detail::JobFuture<detail::EndWait> {
   /// Calls `listener` at the end, or now if that has passed.
   template <std::invocable F>
   Remover when_finished(F listener) const {
-    return detail::job_of(*this)->when_finished(
+    return detail::when_finished(
+        *detail::job_of(*this),
         detail::make_listener(std::move(listener), [](detail::JobCore&) { return nullptr; }));
   }
 
@@ -80,18 +81,18 @@ class AnyJob {
   bool is_child() const { return level() != 0; }
 
   bool is_queued() const {
-    return core().phase == detail::Phase::queued && !core_->is_being_vetted;
+    return core().phase() == detail::Phase::queued && core_->scope->lists(*core_);
   }
   /// From the start of the body to the end of cleanup.
   bool is_running() const { return core().is_running(); }
   /// True from the moment that a cancellation is accepted.
-  bool is_cancelled() const { return core().outcome.is_cancelled(); }
+  bool is_cancelled() const { return core().is_cancelled(); }
   bool is_finished() const { return core().is_finished(); }
-  bool is_cancellable() const { return core().cancellable; }
+  bool is_cancellable() const { return core().is_cancellable; }
 
   /// Null until the end, and valid while a handle to the job exists. Reading it does not count as
   /// observing a failure.
-  const AnyOutcome* outcome() const& { return is_finished() ? &core_->outcome : nullptr; }
+  const AnyOutcome* outcome() const& { return is_finished() ? &core_->outcome() : nullptr; }
   [[deprecated("the outcome may die with this temporary: keep the handle in a variable")]]
   const AnyOutcome* outcome() const&& {
     return outcome();
@@ -110,15 +111,17 @@ class AnyJob {
   /// Calls `listener`, with the `Cancelled` if it takes one, when a cancellation is accepted.
   template <detail::Listener<Cancelled> F>
   Remover when_cancelled(F listener) const {
-    return core().when_cancelled(
-        detail::make_listener(std::move(listener), &detail::cancellation_of));
+    return detail::when_cancelled(
+        core(), detail::make_listener(std::move(listener), &detail::cancellation_of));
   }
   /// Calls `listener`, with the outcome if it takes one, at the end, or now if that has passed.
   template <detail::Listener<AnyOutcome> F>
   Remover when_finished(F listener) const {
-    return core().when_finished(detail::make_listener(
-        std::move(listener),
-        [](detail::JobCore& job) -> const AnyOutcome& { return job.outcome; }));
+    return detail::when_finished(
+        core(),
+        detail::make_listener(std::move(listener), [](detail::JobCore& job) -> const AnyOutcome& {
+          return job.outcome();
+        }));
   }
 
   friend bool operator==(const AnyJob& a, const AnyJob& b) noexcept { return a.core_ == b.core_; }

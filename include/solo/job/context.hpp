@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <exception>
 #include <iterator>
 #include <optional>
 #include <source_location>
@@ -43,6 +44,16 @@ struct Offloader;
 
 void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options);
 
+struct DisownUnlessThrown {
+  ~DisownUnlessThrown() {
+    if (std::uncaught_exceptions() == exceptions) disown(job, object);
+  }
+
+  JobCore& job;
+  const void* object;
+  int exceptions = std::uncaught_exceptions();
+};
+
 }  // namespace detail
 
 /// What a body knows of its job. Copies are cheap. It belongs to the loop's thread, and using it
@@ -60,7 +71,7 @@ class JobContext {
   Loop& loop() const;
 
   /// Throws `Cancelled` if the job has been cancelled, or its rules cancel it now.
-  void check() const { core().check_from_context(); }
+  void check() const;
   /// The request that an `uncancellable` section is holding back, if any.
   std::optional<Cancelled> held_cancellation() const;
   /// A token that is stopped when the job accepts a cancellation. It may go to any thread.
@@ -90,7 +101,7 @@ class JobContext {
   /// `solo::offload`: runs blocking work on a pool. The job waits for it, so it may borrow locals.
   template <class F>
   auto offload(F&& work) const {
-    if (core().is_finished()) core_->require_before_cleanup("offload");
+    if (core().is_finished()) detail::require_before_cleanup(*core_, "offload");
     return detail::checked<F>(detail::Offloader<std::decay_t<F>>::run(std::forward<F>(work)));
   }
 
@@ -115,24 +126,23 @@ class JobContext {
   template <detail::JobHandle X>
   SOLO_INLINE auto run(X&& child) const {
     auto started = detail::child_of(std::forward<X>(child));
-    start_run(core(), *started, nullptr);
-    return detail::checked<X>(
-        detail::Access::make<Run<detail::ResultOf<X>>>(std::move(started), core_));
+    detail::start_run(core(), *started);
+    return detail::Access::make<Run<detail::ResultOf<X>>>(std::move(started), core_);
   }
   template <detail::JobHandle X, detail::AnyRelease R>
   auto run(X&& child, R&& release) const {
     using T = detail::ResultOf<X>;
     using F = decltype(release.release);
-    auto value = detail::make_ref<detail::OwnedChildValue<T, F>>(std::forward<R>(release));
+    auto value = detail::make_ref<detail::OwnedChildValue<T, F>>(core(), std::forward<R>(release));
     value->child = detail::child_of(std::forward<X>(child));
-    start_run(core(), *value->child, value.get());
+    detail::start_released_run(core(), *value);
     return detail::checked<X, R>(detail::Access::make<ReleasedRun<T, F>>(std::move(value), core_));
   }
   /// Starts a child that the body does not await. The job still ends after it, and its failure is
-  /// answered for. It must not borrow the body's locals.
+  /// answered for. One that is seen to refer to the body's locals is cancelled when they die.
   template <detail::JobHandle X>
   void start(const X& child) const {
-    core().start_child(*detail::child_of(child));
+    detail::start_child(core(), *detail::child_of(child));
   }
 
   /// Starts the children as a group that succeeds or fails as one. Several give a tuple and a range
@@ -140,7 +150,7 @@ class JobContext {
   template <detail::JobHandle... X>
   auto run_all(X&&... children) const {
     using Values = detail::TupleOf<detail::ResultOf<X>...>;
-    return detail::checked<X...>(start_group<Values>(branches_of(children...), Mode::all));
+    return start_group<Values>(branches_of(children...), Mode::all);
   }
   template <detail::JobRange R>
   auto run_all(R&& children) const {
@@ -154,8 +164,7 @@ class JobContext {
   template <detail::JobHandle First, detail::JobHandle... X>
   auto race(First&& first, X&&... others) const {
     using Value = detail::RaceOf<detail::ResultOf<First>, detail::ResultOf<X>...>;
-    return detail::checked<First, X...>(
-        start_group<Value>(branches_of(first, others...), Mode::race));
+    return start_group<Value>(branches_of(first, others...), Mode::race);
   }
   template <detail::JobRange R>
   auto race(R&& children) const {
@@ -180,26 +189,30 @@ class JobContext {
   /// Calls `callback`, with the `Cancelled` if it takes one, when the job accepts a cancellation.
   template <detail::Listener<Cancelled> F>
   Remover on_cancel(F callback) const {
-    return core().on_cancel(detail::make_listener(std::move(callback), &detail::cancellation_of));
+    return detail::on_cancel(core(),
+                             detail::make_listener(std::move(callback), &detail::cancellation_of));
   }
   /// Adds a cleanup. They run newest first after the children have ended, each awaited and never
-  /// interrupted. The body's locals are gone by then: use `make` for what a cleanup needs.
+  /// interrupted. The body's locals are gone by then: use `make` for what a cleanup needs. One that
+  /// is seen to refer to them is not run, and fails the job with a state error.
   template <std::invocable F>
-  Remover on_dispose(F cleanup) const {
-    return core().push_cleanup(as_registration(std::move(cleanup)), "on_dispose");
+  Remover on_dispose(F cleanup, Where where = Where::current()) const {
+    return detail::push_cleanup(core(), as_cleanup(std::move(cleanup), where), "on_dispose");
   }
   /// Adds a cleanup that is skipped if the job ends `Done`: the place for a rollback.
   template <std::invocable F>
-  Remover on_discard(F cleanup) const {
-    auto entry = as_registration(std::move(cleanup));
+  Remover on_discard(F cleanup, Where where = Where::current()) const {
+    auto entry = as_cleanup(std::move(cleanup), where);
     entry->is_discard = true;
-    return core().push_cleanup(std::move(entry), "on_discard");
+    return detail::push_cleanup(core(), std::move(entry), "on_discard");
   }
-  /// Moves out a value that a wait with a release has yielded, and drops that release. Empty if the
-  /// job does not own that very object.
+  /// Moves out a value that a wait with a release has yielded, and drops that release, unless the
+  /// move throws. Empty if the job does not own that very object.
   template <class T>
   std::optional<T> disown(T& value) const {
-    if (!core().disown(std::addressof(value), typeid(T))) return std::nullopt;
+    if (!detail::may_disown(core(), std::addressof(value), typeid(T))) return std::nullopt;
+    // The result is made in the caller's place, before this runs.
+    const detail::DisownUnlessThrown disowning{*core_, std::addressof(value)};
     return std::optional<T>(std::in_place, std::move(value));
   }
 
@@ -209,7 +222,7 @@ class JobContext {
     detail::JobCore& owner = core();
     auto kept = detail::make_ref<detail::KeptObject<T>>(std::in_place, std::forward<Args>(args)...);
     T& object = kept->value;
-    owner.keep(std::move(kept));
+    detail::keep(owner, std::move(kept));
     return object;
   }
 
@@ -218,12 +231,8 @@ class JobContext {
   template <class T>
   void log(const T& message) const {
     const std::conditional_t<std::is_array_v<T>, std::decay_t<const T>, const T&> passed = message;
-    core().log(LogMessage(passed));
+    detail::log_message(core(), LogMessage(passed));
   }
-
-  /// What a job tells its scope about its body's context.
-  static constexpr const void* context_tag = nullptr;
-  static constexpr bool has_rules = false;
 
  protected:
   friend struct detail::Access;
@@ -236,22 +245,29 @@ class JobContext {
   }
 
   template <template <class> class Handle, class Context, class F>
-  auto make_child(ChildOptions* options, F&& body, Where where) const {
-    auto made = detail::make_job<Handle, Context>(*core().scope, std::forward<F>(body), where);
-    if (options != nullptr || core_->is_ruled)
-      detail::prepare_child(*core_, *detail::Access::core(made), options);
+  SOLO_INLINE auto make_child(ChildOptions* options, F&& body, Where where) const {
+    detail::JobCore& maker = core();
+    auto made = detail::make_job<Handle, Context>(*maker.scope, std::forward<F>(body), where);
+    detail::JobCore& child = *detail::Access::core(made);
+    // A child has its maker's working type, unless its body names a narrower one.
+    if ((maker.working_type->alternatives & ~detail::works_in<Context>.alternatives) == 0) {
+      child.working_type = maker.working_type;
+    }
+    if (options != nullptr || maker.has(detail::mark::rules)) {
+      detail::prepare_child(maker, child, options);
+    }
     return made;
   }
 
   template <class Context, class X, class F>
   Job<> start_each(ChildOptions* options, X&& source, F&& on_event, Where where) const {
-    core().require_can_parent();
-    if (core_->is_ruled && !core_->outcome.is_cancelled()) core_->check();
+    detail::require_can_parent(core());
+    if (!core_->is_cancelled()) detail::check(*core_);
     Job<> follower = make_child<Job, Context>(
         options,
         detail::make_each_body<Context>(std::forward<X>(source), std::forward<F>(on_event)), where);
-    detail::Access::core(follower)->kind = detail::Kind::each;
-    core_->start_child(*detail::Access::core(follower));
+    detail::set_kind(*detail::Access::core(follower), detail::Kind::each);
+    detail::start_child(*core_, *detail::Access::core(follower));
     return follower;
   }
 
@@ -263,6 +279,14 @@ class JobContext {
     return detail::make_registration([callable = std::move(callable)](detail::JobCore&) mutable {
       return detail::call_as_task(callable);
     });
+  }
+
+  template <class F>
+  detail::Ref<detail::Registration> as_cleanup(F cleanup, Where where) const {
+    auto entry = as_registration(std::move(cleanup));
+    // Only a closure that a move leaves as it was is looked at.
+    entry->note_borrows(core(), cleanup, where);  // NOLINT(bugprone-use-after-move)
+    return entry;
   }
 
   using Branches = detail::Vector<detail::Ref<detail::JobCore>>;

@@ -27,6 +27,8 @@ namespace detail {
 
 /// Gives a continuation or a shared handle its options and its source.
 void attach_follower(JobCore& follower, Kind kind, FollowerOptions&& options, JobCore& source);
+/// The finished job that a running continuation follows.
+JobCore& source_of(const JobCore& continuation) noexcept;
 
 /// The body of a continuation. It keeps the value, so that `F` may take it by reference.
 template <class T, class F, class Context = JobContext>
@@ -39,7 +41,7 @@ class Continuation {
 
   auto operator()(Context ctx) {
     if constexpr (check_body<F, Context, Argument>()) {
-      value_.emplace(static_cast<TypedJob<T>&>(Access::core(ctx)->source()).deliver());
+      value_.emplace(static_cast<TypedJob<T>&>(source_of(*Access::core(ctx))).deliver());
       return body_(std::move(ctx), static_cast<Argument>(*value_));
     }
   }
@@ -82,7 +84,9 @@ class Job : public AnyJob {
 
   /// Null until the end, and valid while a handle to the job exists. Reading it does not count as
   /// observing a failure.
-  const Outcome<T>* outcome() const& { return static_cast<const Outcome<T>*>(AnyJob::outcome()); }
+  const Outcome<T>* outcome() const& {
+    return is_finished() ? &static_cast<detail::TypedJob<T>&>(*core_).result : nullptr;
+  }
   [[deprecated("the outcome may die with this temporary: keep the handle in a variable")]]
   const Outcome<T>* outcome() const&& {
     return outcome();
@@ -91,7 +95,8 @@ class Job : public AnyJob {
   /// Calls `listener`, with the outcome if it takes one, at the end, or now if that has passed.
   template <detail::Listener<Outcome<T>> F>
   Remover when_finished(F listener) const {
-    return core().when_finished(
+    return detail::when_finished(
+        core(),
         detail::make_listener(std::move(listener), [](detail::JobCore& job) -> const Outcome<T>& {
           return static_cast<detail::TypedJob<T>&>(job).result;
         }));
@@ -125,7 +130,7 @@ class Job : public AnyJob {
  private:
   template <class Future>
   Future observed() const {
-    core().observe();
+    ++core().readers;
     return detail::Access::make<Future>(core_);
   }
 
@@ -170,8 +175,8 @@ class DeferredJob : public ChildJob<T> {
 
   /// Starts the job within the call, on the loop that made it or is running on this thread. A state
   /// error if there is no such loop, or if the job has started or ended.
-  void start() const { this->core().start_root(nullptr); }
-  void start(Loop& loop) const { this->core().start_root(&loop.core()); }
+  void start() const { detail::start_root(this->core(), nullptr); }
+  void start(Loop& loop) const { detail::start_root(this->core(), &detail::core_of(loop)); }
 
  private:
   friend struct detail::Access;

@@ -92,8 +92,8 @@ class DoneStore<T> {
 class AnyOutcome {
  public:
   bool is_done() const noexcept { return !is_failed() && !is_cancelled(); }
-  bool is_failed() const noexcept { return SOLO_RARELY(failed_.record_); }
-  bool is_cancelled() const noexcept { return SOLO_RARELY(cancelled_.record_); }
+  bool is_failed() const noexcept { return static_cast<bool>(failed_.record_); }
+  bool is_cancelled() const noexcept { return static_cast<bool>(cancelled_.record_); }
 
   /// State errors if the outcome is another.
   const Failed& failed() const;

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <memory>
 #include <optional>
+#include <source_location>
 #include <type_traits>
 #include <utility>
 
@@ -17,23 +18,27 @@ namespace solo {
 template <class F>
 class Release {
  public:
-  Release(F function, bool only_unless_done)
-      : release(std::move(function)), is_discard(only_unless_done) {}
+  Release(F function, bool only_unless_done,
+          std::source_location made_at = std::source_location::current())
+      : release(std::move(function)), is_discard(only_unless_done), where(made_at) {}
 
   F release;
   bool is_discard;
+  std::source_location where;
 };
 
 /// `release(value)` runs when the job ends, and is awaited if it returns an awaitable.
 template <class F>
-detail::Checked<Release<std::decay_t<F>>, F> dispose(F&& release) {
-  return Release<std::decay_t<F>>(std::forward<F>(release), false);
+detail::Checked<Release<std::decay_t<F>>, F> dispose(
+    F&& release, std::source_location where = std::source_location::current()) {
+  return Release<std::decay_t<F>>(std::forward<F>(release), false, where);
 }
 
 /// The same, unless the job ends `Done`.
 template <class F>
-detail::Checked<Release<std::decay_t<F>>, F> discard(F&& release) {
-  return Release<std::decay_t<F>>(std::forward<F>(release), true);
+detail::Checked<Release<std::decay_t<F>>, F> discard(
+    F&& release, std::source_location where = std::source_location::current()) {
+  return Release<std::decay_t<F>>(std::forward<F>(release), true, where);
 }
 
 namespace detail {
@@ -50,8 +55,9 @@ concept AnyRelease = is_release<Plain<X>>;
 template <class T, class F>
 class OwnedValue : public Registration {
  public:
-  explicit OwnedValue(Release<F> how) : release_(std::move(how.release)) {
+  OwnedValue(const JobCore& owner, Release<F> how) : release_(std::move(how.release)) {
     is_discard = how.is_discard;
+    note_borrows(owner, release_, how.where);
   }
 
   template <class U>
@@ -79,8 +85,9 @@ class OwnedValue : public Registration {
 template <class F>
 class OwnedValue<void, F> : public Registration {
  public:
-  explicit OwnedValue(Release<F> how) : release_(std::move(how.release)) {
+  OwnedValue(const JobCore& owner, Release<F> how) : release_(std::move(how.release)) {
     is_discard = how.is_discard;
+    note_borrows(owner, release_, how.where);
   }
 
   static void take() noexcept {}

@@ -11,86 +11,57 @@ namespace solo {
 
 namespace detail {
 
-/// The wait of `ctx.run`: cancelling the parent does not shorten it, and its end is a checkpoint.
-class ChildWait final : public JobWait {
+/// The wait of `ctx.run`.
+class ChildWait : public JoinWait {
  public:
-  static constexpr bool starts_when_cancelled = true;
-
-  struct Request {
-    using wait_type = ChildWait;
-    JobCore& child;
-    JobCore& parent;
-    /// The child has just finished in this turn, which puts the waiter behind all that is ready.
-    bool has_just_finished;
-  };
-  explicit ChildWait(const Request& request) noexcept
-      : JobWait(Ref<JobCore>(request.child), Checkpoint()),
-        parent_(request.parent),
-        has_just_finished_(request.has_just_finished) {}
-
-  void vet();
-  bool start() noexcept;
-  /// What the `co_await` throws, if anything.
-  std::exception_ptr result() { return job_->outcome.is_done() ? refusal_ : error_to_throw(); }
-
-  const char* what() const noexcept override { return "a child"; }
-  void interrupt() noexcept override {}
-  void sever() noexcept override { unstack(); }
-  bool proceed() noexcept override;
-  void forgo() noexcept override;
-
- private:
-  Ref<JobCore> parent_;
-  /// What the parent's checkpoint threw.
-  std::exception_ptr refusal_;
-  bool has_just_finished_;
-};
-
-/// Awaits a child. One that has given its value by now needs no wait.
-class ChildAwaiter : public Suspends, Pinned {
- public:
-  ChildAwaiter(Ref<JobCore>&& child, JobCore* parent, Fiber& fiber) : child_(std::move(child)) {
-    is_ready_ = begin(parent, fiber);
+  SOLO_INLINE void vet() {
+    child_->is_promised = false;
+    if (!child_->is_finished() && &fiber() != child_->parent) vet_from_elsewhere();
+  }
+  SOLO_INLINE bool start() noexcept {
+    if (child_->is_finished()) return false;
+    child_->waiters.push(*this);
+    return true;
   }
 
-  SOLO_INLINE ~ChildAwaiter() {
-    if (has_wait_) drop_wait();
-  }
-
-  bool await_ready() const noexcept { return is_ready_; }
+  const char* what() const noexcept final { return "a child"; }
+  JobCore* awaited() const noexcept final { return is_stacked() ? child_.get() : nullptr; }
+  void forgo() noexcept final;
 
  protected:
-  /// The throw is in the waiting frame, since each frame more to unwind is dear.
-  SOLO_INLINE void end() {
-    if (!has_wait_) return;
-    if (std::exception_ptr error = end_wait()) std::rethrow_exception(std::move(error));
-  }
+  SOLO_INLINE explicit ChildWait(Ref<JobCore>&& child) noexcept : child_(std::move(child)) {}
+  SOLO_INLINE ~ChildWait() = default;
+
+  /// What the parent's checkpoint throws, if anything.
+  std::exception_ptr check_parent(JobCore& parent) const noexcept;
 
   Ref<JobCore> child_;
 
  private:
-  bool begin(JobCore* parent, Fiber& fiber);
-  bool begin_wait(JobCore& parent, Fiber& fiber, bool has_just_finished);
-  std::exception_ptr end_wait();
-  void drop_wait() noexcept;
-
-  union {
-    WaitAwaiter<ChildWait> wait_;
-  };
-  bool has_wait_ = false;
-  bool is_ready_;
+  void vet_from_elsewhere();
 };
 
 template <class T>
-class RunAwaiter final : public ChildAwaiter {
+class RunWait final : public ChildWait {
  public:
-  using ChildAwaiter::ChildAwaiter;
-  SOLO_INLINE ~RunAwaiter() = default;
+  SOLO_INLINE RunWait(Ref<JobCore>&& child, Ref<JobCore>&& parent) noexcept
+      : ChildWait(std::move(child)), parent_(std::move(parent)) {}
+  SOLO_INLINE ~RunWait() = default;
 
-  SOLO_INLINE T await_resume() {
-    end();
+  SOLO_INLINE bool proceed() noexcept override {
+    if (&fiber() != parent_.get() || parent_->needs_ruling()) refusal_ = check_parent(*parent_);
+    return !fiber().stopping;
+  }
+  /// The throws are in the waiting frame, since each frame more to unwind is dear.
+  SOLO_INLINE T result() {
+    if (!child_->is_done()) std::rethrow_exception(error_of(*child_, fiber()));
+    if (refusal_) std::rethrow_exception(refusal_);
     return static_cast<TypedJob<T>&>(*child_).deliver();
   }
+
+ private:
+  Ref<JobCore> parent_;
+  std::exception_ptr refusal_;
 };
 
 /// The release of a child's value. It is on the parent's cleanup stack from the start, so that the
@@ -115,7 +86,8 @@ class ChildValue {
 template <class T, class F>
 class OwnedChildValue final : public OwnedValue<T, F>, public ChildValue {
  public:
-  explicit OwnedChildValue(Release<F> how) : OwnedValue<T, F>(std::move(how)) {
+  OwnedChildValue(const JobCore& parent, Release<F> how)
+      : OwnedValue<T, F>(parent, std::move(how)) {
     is_discard_once_delivered = std::exchange(this->is_discard, false);
   }
 
@@ -134,13 +106,15 @@ class OwnedChildValue final : public OwnedValue<T, F>, public ChildValue {
   }
 
   Task<> run(JobCore& job) override {
-    if (!is_filled && !(child->is_finished() && child->outcome.is_done())) return {};
+    if (!is_filled && !(child->is_finished() && child->is_done())) return {};
     fill();
     return OwnedValue<T, F>::run(job);
   }
 };
 
-void start_run(JobCore& parent, JobCore& child, ChildValue* value);
+/// `start_child` for a child whose outcome the parent will read.
+void start_run(JobCore& parent, JobCore& child);
+void start_released_run(JobCore& parent, ChildValue& value);
 Task<> drive_released_run(JobCore& parent, ChildValue& value);
 
 }  // namespace detail
@@ -160,21 +134,22 @@ class [[nodiscard]] Run {
   /// Nobody need answer for the child's failure. Awaiting still throws it.
   void ignore() const { detail::job_of(*this)->is_promised = false; }
 
-  detail::RunAwaiter<T> awaiter_in(detail::Frame& frame) const& {
-    return {detail::job_of(*this), parent_.get(), *frame.fiber};
-  }
-  SOLO_INLINE detail::RunAwaiter<T> awaiter_in(detail::Frame& frame) && {
-    detail::require_usable(core_);
-    return {std::move(core_), parent_.get(), *frame.fiber};
-  }
-
  private:
   friend struct detail::Access;
+  friend struct detail::Adapter<Run>;
   Run(detail::Ref<detail::JobCore> child, detail::Ref<detail::JobCore> parent) noexcept
       : core_(std::move(child)), parent_(std::move(parent)) {}
 
   detail::HandleRef<detail::JobCore> core_;
   detail::HandleRef<detail::JobCore> parent_;
+};
+
+template <class T>
+struct detail::Adapter<Run<T>> {
+  SOLO_INLINE static RunWait<T> adapt(Run<T>&& run) {
+    return {job_of(std::move(run)), std::move(run.parent_)};  // NOLINT(bugprone-use-after-move)
+  }
+  static RunWait<T> adapt(const Run<T>& run) { return adapt(Run<T>(run)); }
 };
 
 /// The same for `ctx.run` with a release: awaiting it yields a reference to the value.

@@ -32,15 +32,16 @@ Element<T> element_of(const Ref<JobCore>& branch) {
 
 template <class... T>
 struct TupleOf {
-  static std::tuple<Element<T>...> collect(std::span<const Ref<JobCore>> branches) {
-    [[maybe_unused]] auto next = branches.begin();
+  static std::tuple<Element<T>...> collect(const Group& group) {
+    [[maybe_unused]] auto next = group.branches().begin();
     return std::tuple<Element<T>...>{element_of<T>(*next++)...};
   }
 };
 
 template <class T>
 struct VectorOf {
-  static auto collect([[maybe_unused]] std::span<const Ref<JobCore>> branches) {
+  static auto collect(const Group& group) {
+    [[maybe_unused]] const std::span<const Ref<JobCore>> branches = group.branches();
     if constexpr (!Copyable<T> && !std::is_nothrow_move_constructible_v<T>) {
       // A vector that can grow would compile a copy of such a value.
       std::list<T> values;
@@ -69,7 +70,7 @@ class [[nodiscard]] RunAll {
         : GroupWait(detail::Ref(detail::require_usable(all.core_))) {}
     auto result() {
       rethrow_unless_committed();
-      return Values::collect(group_->branches());
+      return Values::collect(*group_);
     }
   };
 

@@ -30,7 +30,7 @@ auto make_plain_job(Scope& scope, JobOptions* options, F&& body, std::source_loc
 template <class F>
 auto spawn(Loop& loop, JobOptions* options, F&& body, std::source_location where) {
   auto job = make_plain_job<Job>(*plain_scope(loop), options, std::forward<F>(body), where);
-  Access::core(job)->start_later();
+  start_later(*Access::core(job));
   return job;
 }
 
@@ -39,8 +39,8 @@ Job<> each(Loop& loop, JobOptions* options, X&& source, F&& on_event, std::sourc
   Job<> job = make_plain_job<Job>(
       *plain_scope(loop), options,
       make_each_body<JobContext>(std::forward<X>(source), std::forward<F>(on_event)), where);
-  Access::core(job)->kind = Kind::each;
-  Access::core(job)->start_root(&loop.core());
+  set_kind(*Access::core(job), Kind::each);
+  start_root(*Access::core(job), &core_of(loop));
   return job;
 }
 

@@ -106,6 +106,7 @@ class [[nodiscard]] Stream {
     if (!source) detail::throw_state_error("this Stream was moved from");
     detail::Fiber& fiber = co_await detail::ThisFiber();
     if (!source->is_open()) source->open(*fiber.loop);
+    co_await detail::Pace();
     co_return co_await source->next();
   }
 

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <coroutine>
+#include <cstdint>
 #include <exception>
 #include <memory>
 #include <type_traits>
 #include <utility>
 
 #include "solo/job/detail/access.hpp"
+#include "solo/job/detail/borrows.hpp"
 #include "solo/job/detail/promise.hpp"
 #include "solo/job/detail/slot.hpp"
 #include "solo/loop/errors.hpp"
@@ -26,19 +29,22 @@ class Returns : public Promise {
     requires std::convertible_to<U, T>
   void return_value(U&& value) {
     if constexpr (!std::is_reference_v<U> && !std::is_reference_v<T>) {
-      if (hands_over(value, std::same_as<U, T>)) return;
+      if (fiber->owns_values) return return_maybe_owned(value);
     }
     result.set(std::forward<U>(value));
   }
 
-  /// A moved value that the job owns must not be released afterwards.
-  template <class U>
-  bool hands_over(const U& value, bool is_result_type) noexcept {
-    return SOLO_RARELY(fiber->owns_values) &&
-           fiber->hand_over(*this, std::addressof(value), typeid(U), is_result_type);
-  }
-
   Slot<T> result;
+
+ private:
+  /// A value that the job owns must not be released once it has been moved, nor go unreleased if
+  /// the move throws.
+  template <class U>
+  void return_maybe_owned(U& value) {
+    if (std::same_as<U, T> && fiber->hand_over(*this, std::addressof(value), typeid(U))) return;
+    result.set(std::move(value));
+    fiber->note_moved_out(std::addressof(value), typeid(U));  // NOLINT(bugprone-use-after-move)
+  }
 };
 
 template <>
@@ -57,6 +63,75 @@ struct TaskPromise : Returns<T> {
   }
 };
 
+template <class X>
+inline constexpr bool is_task = false;
+template <class T>
+inline constexpr bool is_task<Task<T>> = true;
+
+template <class Parameter>
+concept MayBorrow = std::is_reference_v<Parameter> || is_task<Parameter>;
+
+/// The promise of a task with such parameters. It notes what they refer to.
+template <class T, class... Parameters>
+class BorrowingPromise : public TaskPromise<T> {
+ public:
+  template <class... Arguments>
+  SOLO_ALWAYS_INLINE explicit BorrowingPromise(Arguments&&... arguments) noexcept {
+    std::uintptr_t* next = addresses_.data() + 1;
+    note_all(next, Types<Parameters...>(), arguments...);
+    if (next == addresses_.data() + 1) return;
+    *next = 0;
+    addresses_[0] = reinterpret_cast<std::uintptr_t>(SOLO_STACK_POSITION());
+    this->references = addresses_.data();
+  }
+
+  /// The location is the coroutine's own, for the error that says it has a dangling reference.
+  Task<T> get_return_object(std::source_location at = std::source_location::current()) noexcept {
+    this->where = at;
+    return TaskPromise<T>::get_return_object();
+  }
+
+ private:
+  template <class...>
+  struct Types {};
+
+  /// An object with nothing in it, such as a closure with no captures, is never looked at.
+  template <class Parameter, class Object = std::remove_reference_t<Parameter>>
+  static constexpr bool refers_to_something() {
+    if constexpr (std::is_object_v<Object> && requires { sizeof(Object); }) {
+      return std::is_reference_v<Parameter> && !std::is_empty_v<Object>;
+    } else {
+      return false;
+    }
+  }
+
+  template <class First, class... Rest, class... Arguments>
+  SOLO_INLINE static void note_all(std::uintptr_t*& next, Types<First, Rest...> /*declared*/,
+                                   Arguments&... arguments) noexcept {
+    if constexpr (sizeof...(Arguments) == sizeof...(Rest)) {
+      if constexpr (refers_to_something<First>()) *next++ = own_closure;
+      (note<Rest>(next, arguments), ...);
+    } else if constexpr (sizeof...(Arguments) == sizeof...(Rest) + 1) {
+      (note<Parameters>(next, arguments), ...);
+    }
+  }
+
+  template <class Parameter, class Argument>
+  SOLO_INLINE static void note(std::uintptr_t*& next, Argument& argument) noexcept {
+    if constexpr (refers_to_something<Parameter>()) {
+      *next++ = reinterpret_cast<std::uintptr_t>(std::addressof(argument));
+    } else if constexpr (is_task<Parameter>) {
+      // As in `return with_timeout(limit, send(temporary))`.
+      const Frame* const inner = Access::core(argument).get();
+      if (inner != nullptr && inner->references != nullptr && inner->references[1] != own_closure) {
+        *next++ = inner->references[1];
+      }
+    }
+  }
+
+  std::array<std::uintptr_t, sizeof...(Parameters) + 2> addresses_;
+};
+
 /// Owns a frame that no fiber owns.
 class OwnedFrame {
  public:
@@ -72,7 +147,8 @@ class OwnedFrame {
   }
 
   Frame* release() noexcept { return std::exchange(home().frame_, nullptr); }
-  explicit operator bool() const noexcept { return home().frame_ != nullptr; }
+  const Frame* get() const noexcept { return home().frame_; }
+  explicit operator bool() const noexcept { return get() != nullptr; }
 
  private:
 #if SOLO_SPOT_BYTE_COPIES
@@ -115,7 +191,7 @@ class TaskAwaiter : public Call {
 
   SOLO_INLINE T await_resume() {
     const OwnedFrame returned(callee_);
-    if (SOLO_RARELY(callee_->error)) std::rethrow_exception(callee_->error);
+    if (callee_->error) std::rethrow_exception(callee_->error);
     return static_cast<TaskPromise<T>*>(callee_)->result.take();
   }
 };
@@ -146,11 +222,6 @@ class [[nodiscard]] Task {
 
 namespace detail {
 
-template <class X>
-inline constexpr bool is_task = false;
-template <class T>
-inline constexpr bool is_task<Task<T>> = true;
-
 /// `co_await Settled(task)` runs the task, cancelled or not, and gives its error without throwing.
 class Settled {
  public:
@@ -171,3 +242,9 @@ class Settled {
 
 }  // namespace detail
 }  // namespace solo
+
+template <class T, class... Parameters>
+  requires(solo::detail::MayBorrow<Parameters> || ...)
+struct std::coroutine_traits<solo::Task<T>, Parameters...> {
+  using promise_type = solo::detail::BorrowingPromise<T, Parameters...>;
+};

@@ -10,6 +10,10 @@
 #include "solo/loop/time.hpp"
 
 namespace solo {
+
+class AnyJob;
+class Observer;
+
 namespace detail {
 
 /// The engine behind a loop.
@@ -43,6 +47,12 @@ class Loop : detail::Pinned {
 
   /// Sets the last stop of errors. The default writes `full_report` to standard error.
   void on_uncaught(Callback<void(const Failed&)> handler);
+  /// Sets how long a batch may run before timers and the host have their turn: 4 ms by default.
+  /// With `Duration::max()` only the count of 1,024 steps ends a batch, as on a `TestLoop`.
+  void set_batch_time(Duration limit);
+
+  // The job layer defines these four, and keeps what they set.
+
   /// Sets where controllers send errors that nobody answers for, in place of the uncaught handler.
   void on_unanswered(Callback<void(const AnyJob&, const Failed&)> handler);
   /// Names the errors with which operations report that they were stopped. In a cancelled job,

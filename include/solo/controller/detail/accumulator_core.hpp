@@ -4,7 +4,7 @@
 #include <optional>
 #include <source_location>
 
-#include "solo/controller/detail/terms.hpp"
+#include "solo/controller/detail/ticket.hpp"
 #include "solo/controller/timing.hpp"
 
 namespace solo::detail {
@@ -12,8 +12,8 @@ namespace solo::detail {
 class AccumulatorCore;
 struct GroupOrder;
 
-/// The terms of the job that serves some of an accumulator's events.
-class EventGroup : public Terms, public ListLink<GroupOrder> {
+/// The ticket of the job that serves some of an accumulator's events.
+class EventGroup : public Ticket, public ListLink<GroupOrder> {
  public:
   EventGroup(JobCore& owner, AccumulatorCore& accumulator) noexcept;
   ~EventGroup() override;

@@ -15,7 +15,7 @@
 namespace solo::detail {
 
 /// A checkpoint, which also cancels the job unless the state is of that type.
-const StateCell& read_state(JobCore& job, const WorkingType* type);
+const StateCell& read_state(JobCore& job, const WorkingType& type);
 /// Throws unless the writer may write now.
 void require_can_write(Scope& lane, const JobCore* job);
 void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next);

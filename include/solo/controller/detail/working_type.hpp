@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -8,6 +7,7 @@
 #include <variant>
 
 #include "solo/controller/detail/state_cell.hpp"
+#include "solo/job/detail/scope.hpp"
 
 namespace solo {
 
@@ -17,22 +17,6 @@ template <class... Alternatives>
 struct OneOf {};
 
 namespace detail {
-
-class LastingCancellation;
-
-/// The states that a job can work in.
-struct WorkingType {
-  bool admits(const StateCell& state) const noexcept {
-    return ((alternatives >> state.alternative) & 1U) != 0;
-  }
-
-  std::uint64_t alternatives;
-  std::string (*name)();
-  /// `Cancelled(rules: is not NAME)`, made on first use.
-  mutable std::atomic<const LastingCancellation*> refusal = nullptr;
-};
-
-inline constexpr std::uint64_t all_alternatives = ~std::uint64_t{0};
 
 /// `W` as a part of `S`. It has no alternatives if it is none.
 template <class S, class W>
@@ -85,16 +69,22 @@ constexpr bool check_working_type() {
   return PartOf<W, S>;
 }
 
+/// Never destroyed, since a job may be cancelled after the statics have gone.
 template <class S, class W>
-inline constinit const WorkingType narrow_type{Part<S, W>::alternatives, &Part<S, W>::name};
+const std::string& lasting_name_of() {
+  static const std::string& name = *new std::string(Part<S, W>::name());
+  return name;
+}
 
-/// Null for all of the state.
 template <class S, class W>
-constexpr const WorkingType* working_type() {
+inline constexpr WorkingType narrow_type{Part<S, W>::alternatives, &lasting_name_of<S, W>};
+
+template <class S, class W>
+constexpr const WorkingType& working_type() {
   if constexpr (check_working_type<S, W>() && !std::same_as<S, W>) {
-    return &narrow_type<S, W>;
+    return narrow_type<S, W>;
   } else {
-    return nullptr;
+    return any_state;
   }
 }
 

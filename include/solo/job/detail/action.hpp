@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "solo/job/detail/job_core.hpp"
+#include "solo/job/detail/job_calls.hpp"
 #include "solo/job/release.hpp"
 
 // What join, abandonable and uncancellable share. The typed part only performs the action and
@@ -58,6 +58,15 @@ struct ActionTraits<K> {
   using Result = Awaited<K>;
 };
 
+template <class F>
+decltype(auto) call_action(F& action) {
+  if constexpr (ReturnsTask<F>) {
+    return detail::call_for_task(action);
+  } else {
+    return action();
+  }
+}
+
 template <class K, class Store>
 Task<> perform(std::remove_reference_t<K>& action, Store& store) {
   using Shape = ActionTraits<K>;
@@ -69,7 +78,7 @@ Task<> perform(std::remove_reference_t<K>& action, Store& store) {
       store.set(co_await static_cast<K&&>(action));
     }
   } else if constexpr (Awaitable<typename Shape::Returned>) {
-    auto&& awaitable = action();
+    auto&& awaitable = detail::call_action(action);
     using Bound = std::conditional_t<std::is_reference_v<typename Shape::Returned>,
                                      typename Shape::Returned, Plain<typename Shape::Returned>&&>;
     if constexpr (is_void) {
@@ -77,10 +86,13 @@ Task<> perform(std::remove_reference_t<K>& action, Store& store) {
     } else {
       store.set(co_await static_cast<Bound>(awaitable));
     }
-  } else if constexpr (is_void) {
-    action();
   } else {
-    store.set(action());
+    co_await Pace();
+    if constexpr (is_void) {
+      action();
+    } else {
+      store.set(action());
+    }
   }
   co_return;
 }
@@ -103,7 +115,7 @@ Task<typename ActionTraits<K>::Result> act(ActionDriver driver, Ref<JobCore> job
 template <class K, class F, class T = std::remove_cvref_t<typename ActionTraits<K>::Result>>
 Task<std::add_lvalue_reference_t<T>> act(ActionDriver driver, Ref<JobCore> job, K kept,
                                          Release<F> release) {
-  const auto owned = make_ref<OwnedValue<T, F>>(std::move(release));
+  const auto owned = make_ref<OwnedValue<T, F>>(*job, std::move(release));
   Action action{detail::perform<K>(kept, *owned), owned, is_foreign_action<K>};
   std::exception_ptr error = co_await Settled(driver(*job, action));
   if (error) co_await FailWith(std::move(error));

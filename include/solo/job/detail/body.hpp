@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "solo/job/any_job.hpp"
-#include "solo/job/detail/job_core.hpp"
+#include "solo/job/detail/typed_job.hpp"
 #include "solo/job/task.hpp"
 
 // How the callables that users pass become tasks and jobs.
@@ -31,21 +31,21 @@ struct Eventually<R> {
 template <class R>
 using Eventual = typename Eventually<R>::type;
 
-/// `co_await ThisPromise<T>()` gives the promise of the awaiting `Task<T>`.
+/// `co_await HandOver(value)` ends the task if the job owns the value and will move it into its
+/// outcome itself.
 template <class T>
-struct ThisPromise : Step<ThisPromise<T>> {
-  static bool await_ready() noexcept { return true; }
-  TaskPromise<T>& await_resume() const noexcept {
-    return static_cast<TaskPromise<T>&>(*this->frame_);
-  }
-};
-
-/// `co_await Return()` ends a task whose result has been seen to.
-struct Return : Step<Return> {
+class HandOver : public Step<HandOver<T>> {
+ public:
+  explicit HandOver(T& value) noexcept : value_(std::addressof(value)) {}
   bool await_ready() const noexcept {
-    frame_->fiber->top = frame_->caller;
+    Frame& frame = *this->frame_;
+    if (!frame.fiber->owns_values || !frame.fiber->hand_over(frame, value_, typeid(T))) return true;
+    frame.fiber->top = frame.caller;
     return false;
   }
+
+ private:
+  T* value_;
 };
 
 /// A task that awaits `awaitable` and gives its value as a `T`, or drops it.
@@ -57,8 +57,7 @@ Task<T> await_as(X awaitable) {
   } else if constexpr (std::is_lvalue_reference_v<Awaited<X>>) {
     // The reference may be to a value that the job owns, which is then handed over.
     auto& value = co_await std::move(awaitable);
-    TaskPromise<T>& promise = co_await ThisPromise<T>();
-    if (promise.hands_over(value, true)) co_await Return();
+    co_await HandOver(value);
     if constexpr (Copyable<T>) {
       co_return value;
     } else {
@@ -80,10 +79,25 @@ Task<T> as_task(R returned) {
   }
 }
 
+/// Calls `callable`, and refuses a task that refers to its temporaries or locals. It is a function
+/// of its own so that those, and nothing else, lie below its stack position.
+template <class F, class... Args>
+SOLO_NOINLINE auto call_for_task(F& callable, Args&&... args) {
+  Plain<std::invoke_result_t<F&, Args...>> task = callable(std::forward<Args>(args)...);
+  if (task) refuse_if_dangling(*Access::core(task).get(), SOLO_STACK_POSITION());
+  return task;
+}
+
+template <class F, class... Args>
+concept ReturnsTask = !std::is_reference_v<std::invoke_result_t<F&, Args...>> &&
+                      is_task<Plain<std::invoke_result_t<F&, Args...>>>;
+
 /// Calls `callable`. If it returns an awaitable, the result awaits that; otherwise it is empty.
 template <class F, class... Args>
 Task<> call_as_task(F& callable, Args&&... args) {
-  if constexpr (Awaitable<Plain<std::invoke_result_t<F&, Args...>>>) {
+  if constexpr (ReturnsTask<F, Args...>) {
+    return as_task<void>(detail::call_for_task(callable, std::forward<Args>(args)...));
+  } else if constexpr (Awaitable<Plain<std::invoke_result_t<F&, Args...>>>) {
     return as_task<void>(callable(std::forward<Args>(args)...));
   } else {
     static_cast<void>(callable(std::forward<Args>(args)...));
@@ -94,6 +108,10 @@ Task<> call_as_task(F& callable, Args&&... args) {
 template <class F, class Context>
 using BodyResult = Eventual<std::invoke_result_t<F&, Context>>;
 
+/// The working type that a context stands for. A layer above specialises it.
+template <class Context>
+inline constexpr const WorkingType& works_in = any_state;
+
 /// A job that owns its body, and calls it with a `Context`.
 template <class F, class Context>
 class BodyJob final : public TypedJob<BodyResult<F, Context>> {
@@ -101,22 +119,27 @@ class BodyJob final : public TypedJob<BodyResult<F, Context>> {
 
  public:
   template <class G>
-  BodyJob(Scope& home, std::source_location made_at, G&& body)
-      : TypedJob<T>(home, made_at), body_(std::forward<G>(body)) {
-    this->is_ruled = Context::has_rules;
-    this->has_body_to_drop = !std::is_trivially_destructible_v<F>;
+  SOLO_INLINE BodyJob(Scope& home, std::source_location made_at, G&& body)
+      : TypedJob<T>(home, made_at, works_in<Context>), body_(std::forward<G>(body)) {
+    if constexpr (!std::is_trivially_destructible_v<F>) this->add_mark(mark::captures);
+    if constexpr (works_in<Context>.alternatives != all_alternatives) {
+      home.common_alternatives &= works_in<Context>.alternatives;
+    }
   }
   ~BodyJob() override {
-    if (!this->is_retired()) drop_body();
+    if (this->has(mark::captures)) drop_body();
   }
 
-  const void* context_tag() const noexcept override { return Context::context_tag; }
+  Closure closure() const noexcept override { return closure_of(body_); }
 
  private:
-  void call_body() override {
+  // Not inlined, for the reason of `call_for_task`.
+  SOLO_NOINLINE void call_body() override {
     const auto context = [this] { return Access::make<Context>(Ref<JobCore>(*this)); };
     if constexpr (Awaitable<Plain<std::invoke_result_t<F&, Context>>>) {
       Task<T> task = as_task<T>(body_(context()));
+      const Frame& frame = *Access::core(task).get();
+      refuse_if_dangling(frame, SOLO_STACK_POSITION());
       this->push(*Access::core(task).release());
     } else if constexpr (std::is_void_v<T>) {
       body_(context());

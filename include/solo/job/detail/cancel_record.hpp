@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <source_location>
@@ -18,36 +17,26 @@ namespace detail {
 struct CancelFacts {
   std::shared_ptr<const CancelReason> reason;
   /// If `wraps_child`, the child's name alone: the rest is the reason's cause, printed on demand.
-  std::string description;
+  std::string description{};
   std::source_location where;
   bool started = true;
   bool wraps_child = false;
   /// On a child's outcome: the id of its parent, and its own name.
   std::uint32_t child_of = 0;
-  std::string child_name;
+  std::string child_name{};
 };
 
-class CancelRecord final : public CancelFacts, public Pooled, Pinned {
+class CancelRecord final : public SharedCounted, public CancelFacts {
  public:
-  explicit CancelRecord(CancelFacts facts) noexcept : CancelFacts(std::move(facts)) {}
-
-  void retain() noexcept {
-    if (unstarted_twin == nullptr) refs_.fetch_add(1, std::memory_order_relaxed);
-  }
-  void release() noexcept {
-    if (unstarted_twin != nullptr) return;
-    if (is_unique() || refs_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
-  }
-  bool is_unique() const noexcept { return refs_.load(std::memory_order_acquire) == 1; }
-
-  /// Set on records that last as long as the process, which need no count.
-  CancelRecord* unstarted_twin = nullptr;
+  explicit CancelRecord(const CancelFacts& facts) : CancelFacts(facts) {}
+  CancelRecord(std::shared_ptr<const CancelReason> why, std::source_location asked_at,
+               bool has_started) noexcept
+      : CancelFacts{.reason = std::move(why), .where = asked_at, .started = has_started} {}
 
  private:
-  void destroy() noexcept;
+  void destroy() const noexcept override;
 
-  std::atomic<std::uint32_t> refs_ = 1;
-  CancelRecord* next_doomed_ = nullptr;
+  mutable const CancelRecord* next_doomed_ = nullptr;
 };
 
 }  // namespace detail

@@ -96,27 +96,23 @@ class EachBody {
   using Event = typename EachReader<X>::Event;
   using Argument = std::conditional_t<std::invocable<F&, Context, Event&&>, Event&&, Event&>;
 
-  /// A stream that is always ready still lets other work run.
-  static constexpr int events_per_turn = 256;
-
  public:
   /// A stream is taken in the call, and a callable is kept for the stream that borrows from it.
   template <class Y>
   EachBody(Y&& source, F on_event)
       : source_(std::forward<Y>(source)), on_event_(std::move(on_event)) {}
 
+  const F& user_callable() const noexcept { return on_event_; }
+
   Task<> operator()(Context ctx) {
     if constexpr (check_body<F, Context, Argument>()) {
       const EachReader<X> reader(*Access::core(ctx), source_);
-      for (int count = 1;; ++count) {
+      for (;;) {
         std::optional<Event> event = co_await reader.next();
         if (!event) break;
         Task<> handling = call_as_task(on_event_, ctx, static_cast<Argument>(*event));
         if (handling) co_await handling;
-        if (count == events_per_turn) {
-          count = 0;
-          co_await yield();
-        }
+        co_await Pace();
       }
     }
     co_return;

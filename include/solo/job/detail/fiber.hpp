@@ -24,7 +24,34 @@ struct Frame {
   std::source_location where;
   /// For the layer above: the states that its references may point into.
   Ref<Counted> kept_states;
+  /// If it has reference parameters: where the machine's stack was when it was called, then where
+  /// they point, then zero.
+  const std::uintptr_t* references = nullptr;
+  /// That of the block at `handle.address()`, which holds its locals.
+  std::size_t size;
 };
+
+/// A fiber whose code is on the machine's stack.
+struct Activation {
+  Fiber* fiber;
+  const Activation* outer;
+  /// All that the fiber's code keeps on the stack lies below this.
+  const void* stack;
+  /// How many there are, this one included.
+  std::uint32_t depth;
+};
+
+inline constexpr Activation no_activation{nullptr, nullptr, nullptr, 0};
+
+struct StackState {
+  const Activation* innermost = &no_activation;
+  /// How many tasks are running inside the `co_await` that started them.
+  std::uint32_t nested_tasks = 0;
+  /// On its way from a coroutine's `operator new` to its promise.
+  std::size_t new_frame_size = 0;
+};
+
+extern constinit thread_local StackState this_stack;
 
 /// Something that a fiber can suspend on. One is made for each `co_await`, in the waiting frame.
 ///
@@ -35,6 +62,9 @@ class Wait : Pinned {
  public:
   /// Whether to `start` even in a body that must stop.
   static constexpr bool starts_when_cancelled = false;
+  /// Whether, if there was nothing to wait for and the batch is over, it may be completed like any
+  /// other. It may not if `start` has taken something that `forgo` cannot give back.
+  static constexpr bool may_be_deferred = true;
   /// Comes first, in a cancelled job too. It throws to refuse the wait.
   void vet() {}
 
@@ -51,6 +81,8 @@ class Wait : Pinned {
   virtual bool has_result() const noexcept { return false; }
   /// The loop is being destroyed: let go of everything now. The fiber will not be resumed.
   virtual void sever() noexcept { interrupt(); }
+  /// It was interrupted, and the caller cannot wait for a turn: hurry the work that it waits for.
+  virtual void hurry() noexcept {}
   /// The wait is over. Returns whether the body goes on.
   virtual bool proceed() noexcept { return !must_stop(); }
   /// The body stops here, perhaps before `start`, and `result` will not be called.
@@ -58,6 +90,8 @@ class Wait : Pinned {
 
   /// Resumes the body on a later turn.
   void complete() noexcept;
+  /// Resumes it within the call, so that no cancellation comes between a value and its delivery.
+  void complete_now() noexcept;
   bool is_complete() const noexcept { return complete_; }
   bool was_interrupted() const noexcept { return interrupted_; }
   bool must_stop() const noexcept;
@@ -94,7 +128,10 @@ class Fiber : public Work {
   /// Takes an error that the frames will never see.
   virtual void cover(std::exception_ptr error) noexcept = 0;
 
-  bool must_stop() const noexcept { return SOLO_RARELY(stopping) && !shielded; }
+  /// Whether it is, or works for, what `ctx.unattended` has started.
+  virtual bool is_unattended() const noexcept { return false; }
+
+  bool must_stop() const noexcept { return stopping && !shielded; }
   /// The frames will not be resumed. Returns false, for `await_ready`.
   bool stop() noexcept {
     state = State::stopped;
@@ -109,31 +146,54 @@ class Fiber : public Work {
   }
   /// Runs the frame just pushed. Returns whether it is back in `caller` already.
   SOLO_INLINE bool enter(const Frame& caller) noexcept {
-    const std::uint32_t nested = this_thread.nested_tasks;
-    if (SOLO_RARELY(nested >= max_nested_tasks)) return false;
-    this_thread.nested_tasks = nested + 1;
+    const std::uint32_t nested = this_stack.nested_tasks;
+    if (nested >= max_nested_tasks) return false;
+    this_stack.nested_tasks = nested + 1;
     top->handle.resume();
-    this_thread.nested_tasks = nested;
+    this_stack.nested_tasks = nested;
     return top == &caller;
   }
 
   SOLO_INLINE void suspend(Wait& started) noexcept {
     state = State::suspended;
     wait = &started;
-    if (SOLO_RARELY(stopping) || loop->reviews_waits()) return review_wait();
+    if (stopping || loop->reviews_waits) return review_wait();
     if (started.is_complete()) loop->post(*this);
   }
   /// Tells the present wait of the cancellation, if it heeds it.
   void interrupt() noexcept;
+  /// If it is stopping and only needs a turn for that, it takes the turn within the call.
+  void hurry() noexcept;
   /// For the loop's destruction: stops a suspended fiber whatever it waits for.
   void sever() noexcept;
 
-  /// A value at `object` is being returned from `frame`. If the job owns it, it gives it up, and
-  /// returns true if it will move the value into its outcome itself.
-  bool hand_over(const Frame& frame, const void* object, const std::type_info& type,
-                 bool is_result_type) noexcept;
+  /// The value at `object` is being returned from `frame`. Returns whether the job owns it, and
+  /// will move it into its outcome itself.
+  bool hand_over(const Frame& frame, const void* object, const std::type_info& type) noexcept;
+  /// That value has been moved into a task's result. If the job owned it, it gives it up.
+  void note_moved_out(const void* object, const std::type_info& type) noexcept;
 
-  LoopCore* loop = nullptr;
+  /// Names the fiber in `this_stack` while its frames run, or a callable that makes its first.
+  class Running : Activation, Pinned {
+   public:
+    SOLO_ALWAYS_INLINE explicit Running(Fiber& running,
+                                        const void* position = SOLO_STACK_POSITION()) noexcept
+        : Activation{&running, this_stack.innermost, position, this_stack.innermost->depth + 1} {
+      this_stack.innermost = this;
+    }
+    SOLO_INLINE ~Running() { this_stack.innermost = outer; }
+  };
+
+  /// Runs until the bottom frame has returned, which leaves it in `top`, or the fiber suspends or
+  /// stops.
+  void drive() noexcept {
+    const Running running(*this);
+    drive_frames();
+  }
+  /// Destroys the frames, innermost first. Returns the bottom one's error.
+  std::exception_ptr unwind() noexcept;
+
+  LoopCore* loop;
   Frame* top = nullptr;
   Wait* wait = nullptr;
   State state = State::idle;
@@ -145,29 +205,16 @@ class Fiber : public Work {
   bool owns_values = false;
 
  protected:
-  Fiber() = default;
+  explicit Fiber(LoopCore& home) noexcept : loop(&home) {}
   ~Fiber() = default;
 
-  /// Names the fiber in `this_thread` while its frames run, or a callable that makes its first.
-  class Running : Pinned {
-   public:
-    SOLO_INLINE explicit Running(Fiber& fiber) noexcept
-        : outer_(std::exchange(this_thread.fiber, &fiber)) {}
-    SOLO_INLINE ~Running() { this_thread.fiber = outer_; }
-
-   private:
-    Fiber* outer_;
-  };
-
-  /// Runs until the bottom frame has returned, which leaves it in `top`, or the fiber suspends or
-  /// stops.
-  void drive() noexcept { drive(Running(*this)); }
-  void drive(const Running& /*running*/) noexcept {
+  /// `drive`, for a caller that has made the `Running`.
+  void drive_frames() noexcept {
     state = State::running;
     do {
       Frame* const frame = top;
       frame->handle.resume();
-      if (top == nullptr) [[likely]] {
+      if (top == nullptr) {
         top = frame;
         state = State::returned;
       }
@@ -181,8 +228,6 @@ class Fiber : public Work {
     over.forgo();
     stop();
   }
-  /// Destroys the frames, innermost first. Returns the bottom one's error.
-  std::exception_ptr unwind() noexcept;
 
  private:
   static constexpr std::uint32_t max_nested_tasks = 16;
@@ -196,8 +241,15 @@ SOLO_INLINE void Wait::complete() noexcept {
   if (fiber_->wait == this) fiber_->loop->post(*fiber_);
 }
 
+inline void Wait::complete_now() noexcept {
+  Fiber& waiting = *fiber_;
+  complete_ = true;
+  waiting.unlink_if_linked();
+  waiting.run();
+}
+
 inline bool Wait::must_stop() const noexcept {
-  return SOLO_RARELY(fiber_->stopping) && (is_checkpoint_ || !fiber_->shielded);
+  return fiber_->stopping && (is_checkpoint_ || !fiber_->shielded);
 }
 
 inline LoopCore& Wait::loop() const noexcept { return *fiber_->loop; }

@@ -27,7 +27,7 @@ class HandleRef : public Ref<T> {
     return *this;
   }
   SOLO_INLINE ~HandleRef() {
-    if (this->get() != nullptr && SOLO_RARELY(is_byte_copy())) this->leak();
+    if (this->get() != nullptr && is_byte_copy()) this->leak();
   }
 
   bool is_byte_copy() const noexcept { return home_ != this; }

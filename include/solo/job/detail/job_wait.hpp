@@ -3,12 +3,18 @@
 #include <utility>
 
 #include "solo/job/detail/handle_ref.hpp"
-#include "solo/job/detail/job_core.hpp"
+#include "solo/job/detail/job_calls.hpp"
+#include "solo/job/detail/typed_job.hpp"
 
 namespace solo::detail {
 
 /// Throws `Deadlock` if `target` cannot end while `waiter` waits for it.
 void refuse_deadlock(Fiber& waiter, JobCore& target);
+
+/// Throws unless `waiter` may wait for a job that has not finished.
+void vet_wait(Fiber& waiter, JobCore& target);
+/// The error or the cancellation of a finished job, on its way into `catcher`.
+std::exception_ptr error_of(const JobCore& job, Fiber& catcher);
 
 /// A wait for the end of a job. Cancelling the waiter does not cancel that job.
 class JobWait : public Wait, protected Waiter {
@@ -18,7 +24,7 @@ class JobWait : public Wait, protected Waiter {
   }
   bool start() noexcept {
     if (job_->is_finished()) return false;
-    job_->waiters.push(*this);
+    add_waiter(*job_, *this);
     return true;
   }
 
@@ -30,21 +36,17 @@ class JobWait : public Wait, protected Waiter {
   }
   bool has_result() const noexcept override { return job_->is_finished(); }
   void forgo() noexcept override {
-    if (observes_) job_->unobserve();
+    if (observes_) remove_reader(*job_);
   }
 
  protected:
   JobWait(Ref<JobCore> job, bool observes) noexcept : job_(std::move(job)), observes_(observes) {}
-  JobWait(Ref<JobCore> job, Checkpoint tag) noexcept : Wait(tag), job_(std::move(job)) {}
   ~JobWait() = default;
 
   /// Throws the job's error or cancellation, if it has one.
   void rethrow_unless_done() const {
-    if (!job_->outcome.is_done()) [[unlikely]] {
-      std::rethrow_exception(error_to_throw());
-    }
+    if (!job_->is_done()) std::rethrow_exception(error_of(*job_, fiber()));
   }
-  std::exception_ptr error_to_throw() const;
   template <class T>
   TypedJob<T>& typed() const noexcept {
     return static_cast<TypedJob<T>&>(*job_);
@@ -56,7 +58,22 @@ class JobWait : public Wait, protected Waiter {
   void vet_unfinished();
   void job_finished() noexcept final { complete(); }
 
-  bool observes_ = false;
+  bool observes_;
+};
+
+/// The wait of `run`, `run_all` and `race` for children. A cancellation reaches those, and so does
+/// not shorten it. Its end is a checkpoint.
+class JoinWait : public Wait, public Waiter {
+ public:
+  static constexpr bool starts_when_cancelled = true;
+
+  bool has_result() const noexcept final { return true; }
+  void sever() noexcept override { unstack(); }
+  void job_finished() noexcept final { complete(); }
+
+ protected:
+  JoinWait() noexcept : Wait(Checkpoint()) {}
+  ~JoinWait() = default;
 };
 
 /// What waits for a job is made from: the job, with the `Wait` to use.

@@ -22,6 +22,8 @@ class PolledWait : public Wait, public Waker, public Work, Timer {
  public:
   /// An operation that is under way already must be told to stop.
   static constexpr bool starts_when_cancelled = true;
+  /// It counts against the batch by itself, and is then asked again.
+  static constexpr bool may_be_deferred = false;
   using Wait::loop;
 
   static PolledWait& of(Waker& waker) noexcept { return static_cast<PolledWait&>(waker); }
@@ -33,6 +35,7 @@ class PolledWait : public Wait, public Waker, public Work, Timer {
   bool proceed() noexcept final { return has_result() && !must_stop(); }
   void forgo() noexcept final;
   void run() noexcept final;
+  void hurry() noexcept final;
 
   /// Has it asked again on a later turn.
   void post() noexcept {
@@ -41,6 +44,7 @@ class PolledWait : public Wait, public Waker, public Work, Timer {
 
   /// Its places in queues that have been destroyed.
   std::uint32_t lost_places = 0;
+  Stack<TimedFiber> branches;
   /// The branch that is taking its first step, inside `ready`.
   TimedFiber* starting_branch = nullptr;
   /// One of its branches has a result, so the others should deliver none.
@@ -85,6 +89,7 @@ class PolledWait : public Wait, public Waker, public Work, Timer {
   std::optional<TimePoint> horizon_;
   Stage stage_ = Stage::waiting;
   bool is_ready_ = false;
+  bool has_been_asked_ = false;
   bool is_asking_ = false;
   bool was_run_while_asking_ = false;
   bool keeps_running_ = false;

@@ -55,7 +55,7 @@ class WaitAwaiter : public Suspends {
   SOLO_INLINE bool await_ready() {
     wait_.vet();
     if (W::starts_when_cancelled || !wait_.must_stop()) {
-      if (wait_.start()) {
+      if (wait_.start() || is_deferred()) {
         wait_.fiber().suspend(wait_);
         return false;
       }
@@ -67,6 +67,13 @@ class WaitAwaiter : public Suspends {
   decltype(auto) await_resume() { return wait_.result(); }
 
  private:
+  /// A wait that is ready at once counts against the batch, or a loop of them would never end it.
+  SOLO_INLINE bool is_deferred() noexcept {
+    if (!W::may_be_deferred || wait_.loop().take_step()) return false;
+    wait_.complete();
+    return true;
+  }
+
   template <class X>
   static W make_wait(X&& awaited) {
     if constexpr (Adaptable<X>) {
@@ -100,12 +107,27 @@ template <class X>
 using Awaited =
     decltype(detail::make_awaiter(std::declval<X>(), std::declval<Frame&>()).await_resume());
 
+/// The allocator infers a frame's alignment from its size, which Clang does not round up to it.
+constexpr std::size_t frame_block_size(std::size_t size) noexcept {
+#ifdef __clang__
+  return (size + 63) / 64 * 64;
+#else
+  return size;
+#endif
+}
+
 /// What the promises of `Task` and `Stream` share.
 class Promise : public Frame {
  public:
-  static void* operator new(std::size_t size) { return allocate(size); }
-  SOLO_INLINE static void operator delete(void* block, std::size_t size) noexcept {
-    deallocate(block, size);
+  Promise() noexcept { size = this_stack.new_frame_size; }
+
+  static void* operator new(std::size_t bytes) {
+    void* const block = allocate(frame_block_size(bytes));
+    this_stack.new_frame_size = bytes;
+    return block;
+  }
+  SOLO_INLINE static void operator delete(void* block, std::size_t bytes) noexcept {
+    deallocate(block, frame_block_size(bytes));
   }
 
   static std::suspend_always initial_suspend() noexcept { return {}; }
@@ -148,6 +170,16 @@ class Step : public Suspends {
 struct ThisFiber : Step<ThisFiber> {
   static bool await_ready() noexcept { return true; }
   Fiber& await_resume() const noexcept { return *frame_->fiber; }
+};
+
+/// `co_await Pace()` is a wait that is always ready, for loops that may have no other.
+struct Pace {
+  struct wait_type final : Wait {
+    explicit wait_type(Pace /*pace*/) noexcept {}
+    static bool start() noexcept { return false; }
+    static void result() noexcept {}
+    const char* what() const noexcept override { return "its next turn"; }
+  };
 };
 
 /// `co_await Stop()` stops the fiber.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -13,20 +12,14 @@
 
 namespace solo::detail {
 
-inline std::size_t winner_of(std::span<const Ref<JobCore>> branches) noexcept {
-  std::size_t index = 0;
-  while (!branches[index]->is_committed) ++index;
-  return index;
-}
-
 /// For branches that all give a `T`.
 template <class T>
 struct WinnerOf {
-  static auto collect(std::span<const Ref<JobCore>> branches) {
+  static auto collect(const Group& race) {
     if constexpr (std::is_void_v<T>) {
-      return winner_of(branches);
+      return race.winner();
     } else {
-      return element_of<T>(branches[winner_of(branches)]);
+      return element_of<T>(race.branches()[race.winner()]);
     }
   }
 };
@@ -36,12 +29,13 @@ struct VariantOf {
   using Result = std::variant<Element<T>...>;
 
   template <std::size_t Index = 0>
-  static Result collect(std::span<const Ref<JobCore>> branches) {
+  static Result collect(const Group& race) {
     if constexpr (Index + 1 < sizeof...(T)) {
-      if (!branches[Index]->is_committed) return collect<Index + 1>(branches);
+      if (race.winner() != Index) return collect<Index + 1>(race);
     }
     using Value = std::tuple_element_t<Index, std::tuple<std::type_identity<T>...>>;
-    return Result(std::in_place_index<Index>, element_of<typename Value::type>(branches[Index]));
+    return Result(std::in_place_index<Index>,
+                  element_of<typename Value::type>(race.branches()[Index]));
   }
 };
 

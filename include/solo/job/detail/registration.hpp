@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <source_location>
 #include <typeinfo>
 #include <utility>
 
@@ -21,10 +22,20 @@ class Registration : public Counted, public StackLink<Registration> {
 
   /// Undoes the registration, unless it is too late.
   void remove() noexcept;
+  /// For a cleanup of `job` that was written at `where`: notes if it will outlive what it refers
+  /// to.
+  template <class F>
+  void note_borrows(const JobCore& job, const F& callable, std::source_location where) noexcept {
+    if constexpr (CapturesReferences<F>) {
+      if (refers_to_locals(job, closure_of(callable))) borrows_at = where;
+    }
+  }
 
   /// The value that this releases, if it is the release of one.
   void* object = nullptr;
   const std::type_info* object_type = nullptr;
+  /// Set on a cleanup that refers to a local of the body.
+  std::optional<std::source_location> borrows_at;
   /// A cleanup that is skipped if the job ends `Done`.
   bool is_discard = false;
   /// It has been picked to run, and can no longer be removed.

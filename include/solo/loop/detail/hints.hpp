@@ -1,12 +1,24 @@
 #pragma once
 
-// For the few short paths that every job takes, where the compiler's own guesses are wrong: it
-// takes pointers to be set, and most of a coroutine to be cold.
+// What the engine asks of the compiler beyond the standard.
 
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
+#define SOLO_ALWAYS_INLINE __forceinline
+#define SOLO_NOINLINE __declspec(noinline)
+#define SOLO_STACK_POSITION() _AddressOfReturnAddress()
+#else
+#define SOLO_ALWAYS_INLINE [[gnu::always_inline]] inline
+#define SOLO_NOINLINE [[gnu::noinline]]
+/// An address on the machine's stack, above the locals of the function that asks and below those of
+/// its callers. The address of a local would not do, since a sanitizer may keep those elsewhere.
+#define SOLO_STACK_POSITION() __builtin_frame_address(0)
+#endif
+
+/// For the few steps that every job takes. Compilers take most of a coroutine to be cold, and would
+/// call them.
 #ifdef __OPTIMIZE__
-#define SOLO_INLINE [[gnu::always_inline]] inline
+#define SOLO_INLINE SOLO_ALWAYS_INLINE
 #else
 #define SOLO_INLINE inline
 #endif
-
-#define SOLO_RARELY(condition) (__builtin_expect(static_cast<bool>(condition), 0) != 0)

@@ -6,9 +6,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string_view>
 
 #include "solo/loop/callback.hpp"
+#include "solo/loop/detail/budget.hpp"
 #include "solo/loop/detail/heap.hpp"
 #include "solo/loop/detail/list.hpp"
 #include "solo/loop/failed.hpp"
@@ -16,9 +16,7 @@
 
 namespace solo {
 
-class AnyJob;
 class Loop;
-class Observer;
 
 /// What a loop still has to do after a batch.
 struct Backlog {
@@ -33,17 +31,11 @@ struct Backlog {
 namespace detail {
 
 class Conductor;
-class Fiber;
 class LoopCore;
-class Probe;
 
 struct ThreadState {
   /// The loop that is running a batch on this thread.
   LoopCore* loop = nullptr;
-  /// The innermost fiber whose code is running.
-  Fiber* fiber = nullptr;
-  /// How many tasks are running inside the `co_await` that started them.
-  std::uint32_t nested_tasks = 0;
 };
 
 /// Its address also serves as the thread's identity.
@@ -97,11 +89,17 @@ class Resident : public ListLink<Resident> {
 
 struct LoopSettings {
   Callback<void(const Failed&)> uncaught;
-  Callback<void(const AnyJob&, const Failed&)> unanswered;
-  Callback<bool(const Failed&)> is_cancellation_error;
-  Callback<void(std::string_view)> debug;
-  std::shared_ptr<Observer> observer;
   Callback<void(Callback<void()>)> blocking_pool;
+};
+
+/// What the layer above keeps for each loop.
+class LoopExtension : Pinned {
+ public:
+  virtual ~LoopExtension() = default;
+
+  /// Before the first resident is evicted, and after the last work has run.
+  virtual void on_shutdown_begin() noexcept = 0;
+  virtual void on_shutdown_end() noexcept = 0;
 };
 
 /// The last stop of errors when there is no handler. From any thread.
@@ -119,26 +117,19 @@ enum class Expecting : std::uint8_t {
 /// it. Other threads may hold a `Ref` to it, and use only the members that say so.
 class LoopCore final : public SharedCounted {
  public:
-  /// With no host the core is born shut down, and stands in until a job is given a loop.
+  /// With no host the core is born shut down, and stands in for a loop that is not known yet.
   static Ref<LoopCore> make(Loop* host);
 
   /// Runs `work` on a later turn, unless it is already waiting for one.
   void post(Work& work) noexcept {
-    if (SOLO_RARELY(work.is_linked())) return;
+    if (work.is_linked()) return;
     ready_.push_back(work);
     signal();
   }
-  bool has_ready_work() const noexcept { return !ready_.empty(); }
-  /// Whether `work` is having its turn, with two more left in the batch. As its turn ends, it may
-  /// then do in place what the next turns would do, if it counts them.
-  bool can_save_turns(const Work& work) const noexcept {
-    return !SOLO_RARELY(running_ != &work) && !SOLO_RARELY(turns_left_ < 2) &&
-           !SOLO_RARELY(probe != nullptr);
-  }
-  void count_turns(int saved) noexcept { turns_left_ -= saved; }
-  bool is_only_ready(const Work& work) const noexcept { return ready_.holds_only(work); }
-  /// One more than the batches that are running inside each other.
-  std::uint32_t batch_level() const noexcept { return batches_running_ + 1; }
+  /// Counts something that could have taken a turn of its own against the batch. If this returns
+  /// false the batch is over, and it must wait for such a turn. After the shutdown there is none.
+  bool take_step() noexcept { return budget_.take_step() || shut_down_; }
+  void set_batch_time(Duration limit) noexcept { budget_.set_time(limit); }
 
   TimePoint now() const noexcept;
   /// Arms the timer, or moves it if it is armed.
@@ -163,9 +154,7 @@ class LoopCore final : public SharedCounted {
     return owner_.load(std::memory_order_relaxed) == &this_thread || host_runs_here();
   }
   SOLO_INLINE void require_own_thread() const {
-    if (owner_.load(std::memory_order_relaxed) != &this_thread) [[unlikely]] {
-      require_host_thread();
-    }
+    if (owner_.load(std::memory_order_relaxed) != &this_thread) require_host_thread();
   }
   /// Ties the loop to the calling thread, or to none if its host is a strand.
   void bind_to_thread(bool bound) noexcept;
@@ -181,37 +170,21 @@ class LoopCore final : public SharedCounted {
   bool is_shut_down() const noexcept { return shut_down_; }
   /// After the shutdown nobody runs batches, so a call that posts work ends with this.
   void flush_if_shut_down() noexcept {
-    if (shut_down_) [[unlikely]] {
-      flush();
-    }
+    if (shut_down_) flush();
   }
   /// Null after the shutdown.
   Loop* host() const noexcept { return host_; }
 
   void report_uncaught(const Failed& failure) const noexcept;
 
-  /// Whether there is a debug sink or a probe.
-  bool is_watched() const noexcept { return SOLO_RARELY(is_watched_); }
-  /// Whether it is shut down or has a probe.
-  bool reviews_waits() const noexcept { return SOLO_RARELY(reviews_waits_); }
-  /// Brings those two up to date.
-  void review_watchers() noexcept {
-    is_watched_ = settings.debug || probe != nullptr;
-    reviews_waits_ = shut_down_ || probe != nullptr;
-  }
-
   /// Off the cache line of the count, which other threads write.
   alignas(64) LoopSettings settings;
-  /// The job layer's home for jobs without a controller, made on first use.
-  Resident* plain_scope = nullptr;
-  /// The newest of a chain.
-  Probe* probe = nullptr;
+  std::unique_ptr<LoopExtension> extension;
+  /// The extension wants to hear of each suspension.
+  bool reviews_waits = false;
   Conductor* conductor = nullptr;
-  std::uint32_t last_job_id = 0;
   /// The state behind `Waker::pick`. It is the loop's, so that runs repeat.
   std::uint64_t last_pick = 0;
-  /// How many jobs are running inside the call that started them.
-  std::uint32_t nested_starts = 0;
   /// The host has yet to show which thread will run the loop. Any thread may read it.
   std::atomic<bool> is_changing_hands = false;
 
@@ -219,31 +192,28 @@ class LoopCore final : public SharedCounted {
   friend class Conductor;
 
   void signal() noexcept {
-    if (!signalled_) [[unlikely]] {
-      wake_host();
-    }
+    if (!signalled_) wake_host();
   }
-  [[gnu::noinline]] void wake_host() noexcept;
+  void wake_host() noexcept;
   bool host_runs_here() const noexcept;
   void require_host_thread() const;
   void end_winding_up() noexcept;
-  [[gnu::noinline]] void flush() noexcept;
-  void run_ready(int& budget) noexcept;
-  void run_timers(int& budget) noexcept;
-  void read_inbox(int& budget) noexcept;
+  void flush() noexcept;
+  void run_ready() noexcept;
+  void run_timers() noexcept;
+  /// Returns whether there were any messages.
+  bool read_inbox() noexcept;
   void take_inbox(Message* replacement) noexcept;
 
   List<Work> ready_;
-  /// Whose turn it is, and how many more the batch has.
-  const Work* running_ = nullptr;
-  int turns_left_ = 0;
+  Budget budget_;
   std::atomic<const ThreadState*> owner_ = &this_thread;
   /// The host knows that it must look at the loop again.
   bool signalled_ = false;
   bool shut_down_ = false;
   bool flushing_ = false;
-  bool is_watched_ = false;
-  bool reviews_waits_ = false;
+  /// The loop was destroyed by its own work, which is right only if the process is exiting.
+  bool was_destroyed_in_batch_ = false;
   std::uint32_t batches_running_ = 0;
   Heap timers_;
   std::uint64_t timers_armed_ = 0;

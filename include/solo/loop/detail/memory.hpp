@@ -26,31 +26,32 @@ struct FreeList {
 extern constinit thread_local std::array<FreeList, block_sizes> free_lists;
 
 /// For a list that is empty, and for one that is full.
-[[gnu::noinline]] void* refill_and_allocate(std::size_t index);
-[[gnu::noinline]] void make_room_and_deallocate(void* block, std::size_t index) noexcept;
+void* refill_and_allocate(std::size_t index);
+void make_room_and_deallocate(void* block, std::size_t index) noexcept;
+/// For what the lists do not serve.
+void* allocate_on_heap(std::size_t size);
+void deallocate_on_heap(void* block, std::size_t size) noexcept;
 
 /// Memory for jobs, frames and other small short-lived objects, recycled by size on each thread.
 /// A block may be freed on any thread. Nothing is recycled under a sanitizer.
+///
+/// A coroutine tells only the size of its frame, so a block is aligned for any type of its size.
 [[nodiscard]] SOLO_INLINE void* allocate(std::size_t size) {
-  if (size > largest_block) return ::operator new(size);
+  if (size > largest_block) return allocate_on_heap(size);
   const std::size_t index = (size - 1) / block_step;
   FreeList& list = free_lists[index];
   FreeBlock* block = list.head;
-  if (block == nullptr) [[unlikely]] {
-    return refill_and_allocate(index);
-  }
+  if (block == nullptr) return refill_and_allocate(index);
   list.head = block->next;
   ++list.room;
   return block;
 }
 
 SOLO_INLINE void deallocate(void* block, std::size_t size) noexcept {
-  if (size > largest_block) return ::operator delete(block);
+  if (size > largest_block) return deallocate_on_heap(block, size);
   const std::size_t index = (size - 1) / block_step;
   FreeList& list = free_lists[index];
-  if (list.room == 0) [[unlikely]] {
-    return make_room_and_deallocate(block, index);
-  }
+  if (list.room == 0) return make_room_and_deallocate(block, index);
   --list.room;
   list.head = ::new (block) FreeBlock{list.head};
 }
@@ -78,16 +79,15 @@ struct PoolAllocator {
   template <class U>
   PoolAllocator(const PoolAllocator<U>& /*other*/) noexcept {}
 
-  // NOLINTBEGIN(bugprone-sizeof-expression): T may be a pointer.
   T* allocate(std::size_t count) {
-    if constexpr (alignof(T) > block_step) return std::allocator<T>().allocate(count);
+    if (!is_pooled(count)) return std::allocator<T>().allocate(count);
     return static_cast<T*>(detail::allocate(count * sizeof(T)));
   }
   void deallocate(T* block, std::size_t count) noexcept {
-    if constexpr (alignof(T) > block_step) return std::allocator<T>().deallocate(block, count);
+    if (!is_pooled(count)) return std::allocator<T>().deallocate(block, count);
     detail::deallocate(static_cast<void*>(block), count * sizeof(T));
   }
-  // NOLINTEND(bugprone-sizeof-expression)
+  static bool is_pooled(std::size_t count) noexcept { return count <= largest_block / sizeof(T); }
   friend bool operator==(PoolAllocator, PoolAllocator) = default;
 };
 

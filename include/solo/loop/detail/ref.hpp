@@ -64,21 +64,28 @@ Ref<T> make_ref(Args&&... args) {
   return Ref<T>::adopt(new T(std::forward<Args>(args)...));
 }
 
-/// A counted object that belongs to one loop.
-class Counted : public Pooled, Pinned {
+/// The count of an object that belongs to one loop. The last owner calls `Self::destroy`.
+template <class Self>
+class OwnerCount {
  public:
-  virtual ~Counted() = default;
-
   void retain() noexcept { ++refs_; }
-  void release() noexcept {
-    if (SOLO_RARELY(--refs_ == 0)) destroy();
+  SOLO_INLINE void release() noexcept {
+    if (--refs_ == 0) static_cast<Self*>(this)->destroy();
   }
   bool is_unique() const noexcept { return refs_ == 1; }
 
  private:
-  [[gnu::noinline]] void destroy() noexcept;
-
   std::uint32_t refs_ = 1;
+};
+
+/// Such an object, which its last owner deletes.
+class Counted : public OwnerCount<Counted>, public Pooled, Pinned {
+ public:
+  virtual ~Counted() = default;
+
+ private:
+  friend class OwnerCount<Counted>;
+  void destroy() noexcept;
 };
 
 /// A counted object behind a value type, whose copies may be on several threads.

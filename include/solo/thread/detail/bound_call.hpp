@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <source_location>
 #include <span>
 #include <string>
 #include <string_view>
@@ -103,13 +104,28 @@ void keep_for(const J& job, const CopiedText<Char>& argument) {
   if (!argument.is_empty()) job.when_finished([kept = argument] {});
 }
 
+/// Default arguments do not pass through a pointer to a method. So one that takes its caller's line
+/// last, as `close` does, is given an empty one.
+template <class F, class... Args>
+  requires std::invocable<F&, Args...> || std::invocable<F&, Args..., std::source_location>
+decltype(auto) invoke_remotely(F& callable, Args&&... args) {
+  if constexpr (std::invocable<F&, Args...>) {
+    return std::invoke(callable, std::forward<Args>(args)...);
+  } else {
+    return std::invoke(callable, std::forward<Args>(args)..., std::source_location());
+  }
+}
+
 /// A callable with all its arguments but the controller. It is called once.
 template <class Target, class F, class... Args>
 class BoundCall {
-  static_assert(std::invocable<F&, Target&, decltype(detail::unload(std::declval<Args&>()))...>,
-                "call takes a method of the controller, or a callable whose first parameter is a "
-                "reference to the controller, and then all of its other arguments. Borrowed text "
-                "is copied, and arrives as a std::string: convert it first for any other type");
+  static_assert(
+      requires(F& callable, Target& target, Args&... args) {
+        detail::invoke_remotely(callable, target, detail::unload(args)...);
+      },
+      "call takes a method of the controller, or a callable whose first parameter is a "
+      "reference to the controller, and then all of its other arguments. Borrowed text "
+      "is copied, and arrives as a std::string: convert it first for any other type");
 
  public:
   template <class G, class... Given>
@@ -124,12 +140,13 @@ class BoundCall {
 
  private:
   decltype(auto) call(Target& target, Args&... args) {
-    if constexpr (JobHandle<decltype(std::invoke(callable_, target, detail::unload(args)...))>) {
-      auto job = std::invoke(callable_, target, detail::unload(args)...);
+    if constexpr (JobHandle<decltype(detail::invoke_remotely(callable_, target,
+                                                             detail::unload(args)...))>) {
+      auto job = detail::invoke_remotely(callable_, target, detail::unload(args)...);
       (detail::keep_for(job, args), ...);
       return job;
     } else {
-      return std::invoke(callable_, target, detail::unload(args)...);
+      return detail::invoke_remotely(callable_, target, detail::unload(args)...);
     }
   }
 

@@ -70,7 +70,7 @@ class RemoteCore : public Beacon, Waiter, Message {
 [[noreturn]] void throw_unstarted(const JobCore& job);
 
 inline void require_followable(const JobCore& job) {
-  if (job.phase == Phase::created) throw_unstarted(job);
+  if (job.phase() == Phase::created) throw_unstarted(job);
 }
 
 template <class T>

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "solo/controller/options.hpp"
-#include "solo/job/detail/job_core.hpp"
+#include "solo/job/detail/job_calls.hpp"
 
 namespace solo::detail {
 
@@ -45,16 +45,13 @@ JobSettings settings_of(Options& options) noexcept {
 
 void apply(JobCore& job, JobSettings&& settings);
 
-/// What the keep rules say of a state.
-enum class Ruling : std::uint8_t { keep, wrong_type, keep_while };
-
-/// The traits of a controller's job. One with no name and no rules does without.
+/// A controller's record of a job: its label, with its conditions and its places in the lane's
+/// books. A job with no name and no conditions does without.
 ///
-/// Its stack link is among those who watch the state, its list link among the queued jobs of its
+/// Its stack link is among the jobs with a `keep_while`, its list link among the queued jobs of its
 /// key, and its heap node among the overtaken jobs that may now start.
-struct Terms : Traits, Conditions, StackLink<Terms>, ListLink<KeyOrder>, HeapNode {
-  explicit Terms(JobCore& owner) noexcept
-      : job(owner), type(static_cast<const WorkingType*>(owner.context_tag())) {}
+struct Ticket : JobLabel, Conditions, StackLink<Ticket>, ListLink<KeyOrder>, HeapNode {
+  explicit Ticket(JobCore& owner) noexcept : job(owner) {}
 
   void drop_callbacks() noexcept override { static_cast<Conditions&>(*this) = {}; }
 
@@ -66,20 +63,21 @@ struct Terms : Traits, Conditions, StackLink<Terms>, ListLink<KeyOrder>, HeapNod
   virtual void on_run_over() noexcept {}
 
   JobCore& job;
-  /// Null for all of the state.
-  const WorkingType* type;
   /// Set while it is a root that is queued or running, if it has a key.
   KeyEntry* entry = nullptr;
-  /// The revision that `ruling` is about.
-  std::uint64_t judged_at = 0;
-  Ruling ruling = Ruling::keep;
+  /// The latest revision about which its `keep_while` has thrown, which is reported once.
+  std::uint64_t threw_at = 0;
+  /// Its state handlers and those of its descendants will not run.
+  bool lost_handlers = false;
+  /// Its job has finished, and had its state handler.
+  bool is_over = false;
   /// It is queued, and could not start when its turn came.
   bool is_overtaken = false;
   bool is_timed = false;
 };
 
-inline Terms* terms_of(const JobCore& job) noexcept {
-  return static_cast<Terms*>(job.traits.get());
+inline Ticket* ticket_of(const JobCore& job) noexcept {
+  return static_cast<Ticket*>(job.label.get());
 }
 
 }  // namespace solo::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "solo/job/detail/job_core.hpp"
+
+namespace solo::detail {
+
+/// Takes `mark::busy` or `mark::spreading` off the job, and gives it the turn that it has missed.
+inline void end_busy(JobCore& job, Marks which) noexcept {
+  job.remove_mark(which);
+  if (!job.has(mark::stalled)) return;
+  job.remove_mark(mark::stalled);
+  job.loop->post(job);
+}
+
+/// Keeps a job from taking its next step while user code runs, which may spin a nested event loop.
+class Busy : Pinned {
+ public:
+  explicit Busy(JobCore& job) noexcept : job_(job), was_busy_(job.has(mark::busy)) {
+    job.add_mark(mark::busy);
+  }
+  ~Busy() {
+    if (!was_busy_) end_busy(job_, mark::busy);
+  }
+
+ private:
+  JobCore& job_;
+  bool was_busy_;
+};
+
+}  // namespace solo::detail

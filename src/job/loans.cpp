@@ -1,0 +1,43 @@
+#include "job/loans.hpp"
+
+#include <utility>
+
+#include "job/parts.hpp"
+#include "job/support.hpp"
+
+namespace solo::detail {
+
+void Loans::lend(bool frames) noexcept {
+  ++count_;
+  if (frames) ++count_with_frames_;
+}
+
+// A loop and not a recursion, since the lenders go as far up as the tree did.
+void Loans::take_back(bool frames) noexcept {
+  for (Loans* loans = this; loans != nullptr;) {
+    if (frames && --loans->count_with_frames_ == 0) {
+      destroy_frames(std::exchange(loans->kept_frames_, nullptr));
+    }
+    if (--loans->count_ != 0 || !std::exchange(loans->holds_up_retirement_, false)) return;
+    frames = loans->has_lenders_frames_;
+    std::exchange(loans, loans->lender_)->job_.retire();
+  }
+}
+
+bool Loans::keep_if_lent(Frame* top) noexcept {
+  if (count_with_frames_ == 0) return false;
+  if (top != nullptr) kept_frames_ = top;
+  return true;
+}
+
+bool Loans::outlast_job() noexcept {
+  if (count_ == 0) return false;
+  holds_up_retirement_ = true;
+  if (job_.parent == nullptr) return true;
+  lender_ = &need<Loans>(*job_.parent);
+  has_lenders_frames_ = count_with_frames_ != 0;
+  lender_->lend(has_lenders_frames_);
+  return true;
+}
+
+}  // namespace solo::detail
