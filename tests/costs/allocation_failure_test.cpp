@@ -134,4 +134,27 @@ TEST_F(OutOfMemory, subscribe_close_and_cancel_all) {
   expect(c->is_finished());
 }
 
+TEST_F(OutOfMemory, TAB_2_edits_of_a_table_that_split_and_join_its_nodes) {
+  constexpr int rows = 18;
+  Table<int, int> table;
+  const auto edit = [&](const Callback<void()>& change) {
+    const auto before = table;
+    for (int allowed = 0;; ++allowed) {
+      try {
+        const heap::Shortage shortage(allowed);
+        return change();
+      } catch (const std::bad_alloc&) {
+        ASSERT_TRUE(table.is_same_as(before));
+      }
+    }
+  };
+  for (int id = 0; id < rows; ++id) edit([&] { table.insert(table.size() / 2, id, id); });
+  for (int id = 0; id < rows; id += 9) edit([&] { table.move(id, 0); });
+  for (int id = 0; id < rows; ++id) {
+    ASSERT_EQ(*table.find(id), id);
+    edit([&] { table.erase(id); });
+  }
+  expect(table.empty());
+}
+
 }  // namespace allocation_failure_test
