@@ -6,6 +6,7 @@
 #include <string>
 #include <typeinfo>
 
+#include "controller/job_listeners.hpp"
 #include "controller/lane_core.hpp"
 #include "controller/rule_book.hpp"
 #include "controller/state_listeners.hpp"
@@ -97,12 +98,18 @@ class ControllerCore final : public LaneCore {
     overrides_.publish ? user_->publish_change(change) : listeners.call_all(change, *this);
   }
   void report_listener_error(const std::exception_ptr& error) noexcept;
+  void tell_enqueue(JobCore& job) noexcept;
   void tell_start(JobCore& job) noexcept;
   void tell_finish(JobCore& job) noexcept;
   void tell_error(JobCore& job, const Failed& failure, Answer answer) noexcept;
   void tell_log(JobCore& job, const LogMessage& message) noexcept;
   void ask_to_answer(JobCore& job, const Failed& failure);
   void run_state_handler(Ticket& ticket) noexcept;
+
+  // Those who listen to its jobs: activity.cpp.
+
+  JobListeners& need_job_listeners();
+  void tell_job_listeners(JobCore& job) noexcept;
 
   const std::type_info& type;
   StateStore state;
@@ -126,6 +133,7 @@ class ControllerCore final : public LaneCore {
     Vector<Ref<LaneCore>> lanes;
     List<StateFeed> feeds;
     Ref<Latch> closed;
+    Ref<JobListeners> job_listeners;
   };
 
   Rare& need_rare();

@@ -69,6 +69,7 @@ void LaneCore::enqueue_plain(JobCore& job) {
   controller_.end_declarations();
   if (controller_.is_closed() || is_full()) return turn_away(job);
   insert(job, false);
+  if (marks != 0) controller_.tell_enqueue(job);
 }
 
 void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
@@ -101,6 +102,7 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   job->is_shared_only = job->is_shared_only || policy == Policy::droppable;
   insert(*job, placement.first);
   if (placement.first && being_vetted_ != nullptr) keep_at_head(*being_vetted_);
+  if (marks != 0) controller_.tell_enqueue(*job);
   if (!replaces) return;
 
   const ControllerCore::Hold hold(controller_);

@@ -42,11 +42,20 @@ void ControllerCore::tell_change(const AnyTransition& change) noexcept {
   tell(&Observer::on_change, &AnyController::tell_change, change);
 }
 
+void ControllerCore::tell_enqueue(JobCore& job) noexcept {
+  const Hold hold(*this);
+  if (user_ == nullptr) return;
+  tell_observer(loop(), [&](Observer& observer) { observer.on_enqueue(*user_, handle_of(job)); });
+  tell_job_listeners(job);
+}
+
 void ControllerCore::tell_start(JobCore& job) noexcept {
+  tell_job_listeners(job);
   tell(&Observer::on_start, &AnyController::on_start, handle_of(job));
 }
 
 void ControllerCore::tell_finish(JobCore& job) noexcept {
+  tell_job_listeners(job);
   tell(&Observer::on_finish, &AnyController::on_finish, handle_of(job));
 }
 

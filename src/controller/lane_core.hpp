@@ -8,6 +8,7 @@
 
 #include "controller/job_queue.hpp"
 #include "controller/key_index.hpp"
+#include "solo/controller/activity.hpp"
 #include "solo/controller/pending.hpp"
 
 namespace solo::detail {
@@ -54,6 +55,8 @@ class LaneCore : public Scope {
   // Looking at it: queue.cpp and pending.cpp.
 
   const JobQueue& queue() const noexcept { return queue_; }
+  const KeyIndex& keys() const noexcept { return keys_; }
+  Activity activity() const noexcept { return {running_, queue_.size()}; }
   /// The queued job whose start rules are running, which is hidden from users.
   JobCore* being_vetted() const noexcept { return being_vetted_; }
   bool is_idle() const noexcept { return running_ == 0 && queue_.empty(); }

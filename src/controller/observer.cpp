@@ -22,6 +22,9 @@ class ControllerObservers final : public Observer {
   }
 
   void on_create(const AnyController& from) override { tell(&Observer::on_create, from); }
+  void on_enqueue(const AnyController& from, const AnyJob& job) override {
+    tell(&Observer::on_enqueue, from, job);
+  }
   void on_start(const AnyController& from, const AnyJob& job) override {
     tell(&Observer::on_start, from, job);
   }

@@ -21,7 +21,8 @@ struct Goods {
 class Shop : public Controller<Goods> {
  public:
   explicit Shop(const Init& init) : Controller(init, {}) {}
-  using Controller::enqueue, Controller::external_update, Controller::queue, Controller::state_part;
+  using Controller::enqueue, Controller::external_update, Controller::has_listeners;
+  using Controller::queue, Controller::state_part;
 
   Lane<Goods> counters = pool("counters", 1000);
 };

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "solo/controller/activity.hpp"
 #include "solo/controller/options.hpp"
 #include "solo/controller/pending.hpp"
 #include "solo/controller/subscription.hpp"
@@ -73,6 +74,13 @@ class AnyController : detail::Pinned {
 
   /// What the controller is busy with: the answer to "why has `close` not completed?".
   Pending pending() const;
+  /// How many root jobs all its lanes have.
+  Activity activity() const;
+  /// A running root with this key, or else the first queued one, or else an empty handle.
+  AnyJob find_job(const Key& key) const;
+  /// Calls `listener` when a root job with this key, or with no key any root job, has been queued,
+  /// has started or has finished. It is otherwise as a listener of the state.
+  Subscription subscribe_to_jobs(Key key, Callback<void(const AnyJob&)> listener) const;
   /// The declared lanes, and the pools, in order.
   std::vector<LaneId> lanes() const;
   std::vector<LaneId> pools() const;

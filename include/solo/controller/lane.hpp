@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "solo/controller/accumulator.hpp"
+#include "solo/controller/activity.hpp"
 #include "solo/controller/context.hpp"
 #include "solo/controller/detail/ticket.hpp"
 #include "solo/controller/pending.hpp"
 #include "solo/controller/queue.hpp"
+#include "solo/controller/weak_controller.hpp"
 
 namespace solo {
 
@@ -22,6 +24,8 @@ void enqueue_plain(Scope& lane, JobCore& job);
 void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement);
 LaneId id_of(Scope& lane) noexcept;
 Pending pending_in(Scope& lane);
+Activity activity_in(Scope& lane) noexcept;
+WeakController controller_of(Scope& lane) noexcept;
 
 /// The part of a lane that does not depend on the type of the state.
 class AnyLane {
@@ -152,6 +156,8 @@ class Lane : public detail::BasicLane<S> {
   std::string name() const { return id().name(); }
   /// This lane's part of the controller's `pending()`.
   Pending pending() const { return detail::pending_in(this->own_lane()); }
+  Activity activity() const { return detail::activity_in(this->own_lane()); }
+  WeakController controller() const { return detail::controller_of(this->own_lane()); }
 
  private:
   friend struct detail::Access;

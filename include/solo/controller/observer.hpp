@@ -8,14 +8,17 @@
 namespace solo {
 
 /// Hears every controller of a loop (`Loop::set_observer`), just before the controller's own hook
-/// of the same name. What it throws goes to the uncaught handler and changes nothing else. It never
-/// answers for an error.
+/// of the same name, if it has one. What it throws goes to the uncaught handler and changes nothing
+/// else. It never answers for an error.
 class Observer {
  public:
   virtual ~Observer() = default;
 
   /// The constructors of the derived classes have not run yet.
   virtual void on_create(const AnyController& /*controller*/) {}
+  /// A root job has joined a queue, and its policy has yet to remove others. One that is turned
+  /// away, as a duplicate or by a full or closed queue, has only its `on_finish`.
+  virtual void on_enqueue(const AnyController& /*controller*/, const AnyJob& /*job*/) {}
   virtual void on_start(const AnyController& /*controller*/, const AnyJob& /*job*/) {}
   virtual void on_finish(const AnyController& /*controller*/, const AnyJob& /*job*/) {}
   virtual void on_error(const AnyController& /*controller*/, const AnyJob& /*job*/,

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+namespace solo {
+
+/// How many root jobs a lane or a controller has.
+struct Activity {
+  bool operator==(const Activity&) const = default;
+  bool is_busy() const noexcept { return running != 0 || queued != 0; }
+
+  std::size_t running = 0;
+  std::size_t queued = 0;
+};
+
+}  // namespace solo

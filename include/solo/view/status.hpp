@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+#include "solo/controller/activity.hpp"
+#include "solo/controller/lane.hpp"
+#include "solo/view/selection.hpp"
+
+namespace solo {
+
+/// What the root jobs of one key are doing, or else how the last of them ended.
+struct JobStatus {
+  enum class Phase : std::uint8_t { idle, queued, running, done, failed, cancelled };
+
+  bool is_busy() const noexcept { return phase == Phase::queued || phase == Phase::running; }
+  /// That of the error, or the name of the cancellation's reason. Otherwise it is empty.
+  std::string message() const;
+  /// Equal if they have the very same error, or cancellations that print alike.
+  friend bool operator==(const JobStatus& a, const JobStatus& b);
+
+  Phase phase = Phase::idle;
+  /// Each is set in its phase, and in no other.
+  std::optional<Failed> failure{};
+  std::optional<Cancelled> cancellation{};
+};
+
+/// `running`, `failed: MESSAGE` or `cancelled: REASON`.
+std::string to_string(const JobStatus& status);
+std::ostream& operator<<(std::ostream& out, const JobStatus& status);
+
+/// Selects the status of the root jobs that have this key, in any lane. It knows of the outcomes
+/// from this call on, for as long as it exists. Showing a failure does not observe it.
+Selection<JobStatus> status_of(const AnyController& controller, Key key);
+
+/// Selects how many root jobs run and wait, in all of a controller's lanes.
+Selection<Activity> activity_of(const AnyController& controller);
+
+namespace detail {
+Selection<Activity> select_activity(WeakController controller, Callback<Activity()> read);
+}  // namespace detail
+
+/// The same for one lane or pool.
+template <class S>
+Selection<Activity> activity_of(const Lane<S>& lane) {
+  return detail::select_activity(lane.controller(), [lane] { return lane.activity(); });
+}
+
+}  // namespace solo
