@@ -78,6 +78,7 @@ TEST_F(Sync, a_bug_in_the_transport_is_not_swallowed) {
 TEST_F(Sync, cancels_running_and_queued_files) {
   for (const char* path : {"a", "b", "c"}) add(path);
   loop.advance(1s);
+  EXPECT_THROW(add("c"), std::logic_error);
   sync->cancel(0);
   sync->cancel(2);
   loop.run();
@@ -87,7 +88,7 @@ TEST_F(Sync, cancels_running_and_queued_files) {
 
 TEST_F(Sync, a_file_that_is_cancelled_as_its_copy_is_recorded_is_still_reported) {
   const auto subscription = sync->subscribe([this](const State& state) {
-    if (state.totals.copied == 1) sync->cancel(0);
+    if (state.totals.copied == 1) sync->cancel_all();
   });
   add("a");
   loop.run();

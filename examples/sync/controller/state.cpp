@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <ostream>
+#include <utility>
 
 namespace solo_sync {
 namespace {
@@ -32,6 +33,13 @@ double Totals::fraction() const {
 void Totals::add(const FileStatus& file) { count(*this, file, std::plus<>()); }
 
 void Totals::remove(const FileStatus& file) { count(*this, file, std::minus<>()); }
+
+void State::put(FileStatus file) {
+  if (const FileStatus* const former = files.find(file.id)) totals.remove(*former);
+  totals.add(file);
+  files.set(file.id, file);
+  changed = std::move(file);
+}
 
 std::ostream& operator<<(std::ostream& out, const State& state) {
   return out << state.totals.files_left() << " of " << state.totals.files << " left"

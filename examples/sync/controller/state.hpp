@@ -48,6 +48,9 @@ using Files = solo::Table<FileId, FileStatus>;
 
 /// A write copies no file's status but the one that it changes.
 struct State {
+  /// Adds or replaces the status of a file.
+  void put(FileStatus file);
+
   bool paused = false;
   Totals totals{};
   Files files{};

@@ -14,16 +14,8 @@ bool is_running(const State& state) { return !state.paused; }
 bool is_worded_for_user(const solo::Failed& failure) { return failure.is<std::runtime_error>(); }
 
 /// A change of the state that moves one file on.
-auto move_on(FileStatus& file, Phase phase, std::uint64_t sent = 0, std::string error = {}) {
-  return [&file, phase, sent, error = std::move(error)](State& state) {
-    state.totals.remove(file);
-    file.phase = phase;
-    file.sent = sent;
-    file.error = error;
-    state.totals.add(file);
-    state.files.set(file.id, file);
-    state.changed = file;
-  };
+auto move_on(FileId id, Phase phase, std::uint64_t sent = 0, std::string error = {}) {
+  return [=](State& state) { state.put({id, state.files.find(id)->entry, phase, sent, error}); };
 }
 
 }  // namespace
@@ -37,26 +29,23 @@ SyncController::SyncController(solo::Init init, std::unique_ptr<Transport> trans
 
 FileId SyncController::add(Entry entry) {
   if (is_closed()) throw std::logic_error("an entry was added to a sync that is closed");
-  const FileId id = files_.size();
-  File& file = files_.emplace_back(File{{id, std::make_shared<Entry>(std::move(entry))}});
-  queue_file(file);
-  external_update([&](State& state) {
-    state.totals.add(file.status);
-    state.files.set(id, file.status);
-    state.changed = file.status;
-  });
-  return id;
+  if (find_job(entry.path)) throw std::logic_error(entry.path + " is being sent already");
+  const FileStatus added{current_state()->files.size(), std::make_shared<Entry>(std::move(entry))};
+  queue_file(added);
+  external_update([&](State& state) { state.put(added); });
+  return added.id;
 }
 
 void SyncController::cancel(FileId id) {
-  if (const solo::Job<> running = files_.at(id).job) running.cancel();
+  const FileStatus status = file(id);
+  if (const solo::AnyJob job = find_job(status.entry->path); job && !status.is_over()) job.cancel();
 }
 
 void SyncController::retry(FileId id) {
-  File& file = files_.at(id);
-  if (file.job || file.status.phase == Phase::copied || is_closed()) return;
-  queue_file(file);
-  external_update(move_on(file.status, Phase::queued));
+  const FileStatus last = file(id);
+  if (last.phase == Phase::copied || find_job(last.entry->path) || is_closed()) return;
+  queue_file(last);
+  external_update(move_on(id, Phase::queued));
 }
 
 void SyncController::set_paused(bool paused) {
@@ -67,37 +56,37 @@ void SyncController::set_paused(bool paused) {
   });
 }
 
+FileStatus SyncController::file(FileId id) const { return current_state()->files.at(id).row; }
+
 // [root]
-void SyncController::queue_file(File& file) {
-  file.job =
-      transfers_.enqueue({.key = file.status.entry->path, .is_expected_error = is_worded_for_user},
-                         [this, &file](Context<> ctx) { return send(ctx, file); });
+void SyncController::queue_file(const FileStatus& file) {
+  const solo::Job<> job = transfers_.enqueue(
+      {.key = file.entry->path, .is_expected_error = is_worded_for_user},
+      [this, id = file.id, entry = file.entry](Context<> ctx) { return send(ctx, id, *entry); });
 
   // A continuation holds no place in the queue, so the next file does not wait for the report.
-  const solo::Job<> report = file.job.then([this, &file](solo::JobContext) {
-    if (settings_.report) settings_.report(*file.status.entry);
+  const solo::Job<> report = job.then([this, entry = file.entry](solo::JobContext) {
+    if (settings_.report) settings_.report(*entry);
   });
 
-  file.job.when_finished([this, &file, report](const solo::Outcome<>& outcome) {
+  job.when_finished([this, id = file.id, report](const solo::Outcome<>& outcome) {
     // The chain's last link answers for a failure.
     if (outcome.is_failed() && is_worded_for_user(outcome.failed())) report.ignore_failure();
-    file.job = {};
-    if (!outcome.is_done()) record_setback(file, outcome);
+    if (!outcome.is_done()) record_setback(id, outcome);
   });
 }
 // [/root]
 
 // [children]
-solo::Task<> SyncController::send(Context<> ctx, File& file) {
-  const Entry& entry = *file.status.entry;
+solo::Task<> SyncController::send(Context<> ctx, FileId id, const Entry& entry) {
   co_await ctx.until(is_running);
   if (entry.error) throw std::system_error(entry.error, "cannot read");
-  ctx.update(move_on(file.status, Phase::copying));
+  ctx.update(move_on(id, Phase::copying));
 
   // One child follows the progress into the state, while another does the copying.
   const solo::Channel<std::uint64_t> progress;
-  const auto follower = ctx.each(progress, [&file](Context<> child, std::uint64_t sent) {
-    child.update(move_on(file.status, Phase::copying, sent));
+  const auto follower = ctx.each(progress, [id](Context<> child, std::uint64_t sent) {
+    child.update(move_on(id, Phase::copying, sent));
   });
   const auto copy = ctx.child(
       [this, &entry, progress](Context<> child) { return transfer(child, entry, progress); });
@@ -105,7 +94,7 @@ solo::Task<> SyncController::send(Context<> ctx, File& file) {
   co_await follower;
 
   // Still in the file's own place in the queue, and skipped if the job has been cancelled.
-  ctx.update(move_on(file.status, Phase::copied, entry.size));
+  ctx.update(move_on(id, Phase::copied, entry.size));
 }
 // [/children]
 
@@ -120,17 +109,16 @@ solo::Task<> SyncController::transfer(Context<> ctx, const Entry& entry,
   return transport_->send(ctx, entry, step);
 }
 
-void SyncController::record_setback(File& file, const solo::AnyOutcome& outcome) {
-  FileStatus& status = file.status;
+void SyncController::record_setback(FileId id, const solo::AnyOutcome& outcome) {
   // A cancellation can come between the record of the copy and the job's end. It stops the
   // continuation, although the file has arrived.
-  if (status.phase == Phase::copied) {
+  if (const FileStatus status = file(id); status.phase == Phase::copied) {
     if (settings_.report) settings_.report(*status.entry);
     return;
   }
   external_update(outcome.is_cancelled()
-                      ? move_on(status, Phase::cancelled)
-                      : move_on(status, Phase::failed, 0, outcome.failed().message()));
+                      ? move_on(id, Phase::cancelled)
+                      : move_on(id, Phase::failed, 0, outcome.failed().message()));
 }
 
 }  // namespace solo_sync

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <memory>
 #include <solo/solo.hpp>
@@ -23,7 +22,8 @@ class SyncController : public solo::Controller<State> {
  public:
   SyncController(solo::Init init, std::unique_ptr<Transport> transport, Settings settings = {});
 
-  /// Queues an entry. A failure needs no handling by the caller: it shows in the state.
+  /// Queues an entry, unless its path is queued or copying: that throws. A failure needs no
+  /// handling by the caller: it shows in the state.
   FileId add(Entry entry);
 
   /// Stops a file that is queued or copying; `cancel_all` stops them all.
@@ -36,23 +36,17 @@ class SyncController : public solo::Controller<State> {
   void set_paused(bool paused);
 
   /// The latest status of a file. There are `totals.files` of them.
-  const FileStatus& file(FileId id) const { return files_.at(id).status; }
+  FileStatus file(FileId id) const;
 
  private:
-  struct File {
-    FileStatus status;
-    solo::Job<> job{};  ///< Empty once it is over.
-  };
-
-  void queue_file(File& file);
-  solo::Task<> send(Context<> ctx, File& file);
+  void queue_file(const FileStatus& file);
+  solo::Task<> send(Context<> ctx, FileId id, const Entry& entry);
   solo::Task<> transfer(Context<> ctx, const Entry& entry, solo::Channel<std::uint64_t> progress);
-  void record_setback(File& file, const solo::AnyOutcome& outcome);
+  void record_setback(FileId id, const solo::AnyOutcome& outcome);
 
   std::unique_ptr<Transport> transport_;
   Settings settings_;
   solo::Lane<State> transfers_;
-  std::deque<File> files_;  // Jobs refer to its elements, which never move.
 };
 
 }  // namespace solo_sync
