@@ -40,14 +40,35 @@ struct Piece {
 };
 using Pieces = std::vector<Piece>;
 
+/// Calls `visit(position, a's row, b's row)` for the rows that two trees of one shape do not share,
+/// in order. It returns false as soon as that does, or the shapes differ. Most writes leave the
+/// shape as it was, and this needs no memory.
+template <class F>
+bool walk_in_step(const Node& a, const Node& b, std::size_t position, const F& visit) {
+  if (a.height != b.height || a.size != b.size) return false;
+  for (std::size_t at = 0; at < a.size; position += static_cast<std::size_t>(a.slots[at++].value)) {
+    const Slot& in_a = a.slots[at];
+    const Slot& in_b = b.slots[at];
+    if (in_a.child.get() == in_b.child.get()) continue;
+    if (in_a.value != in_b.value) return false;
+    if (a.height == 0 ? !visit(position, in_a, in_b)
+                      : !walk_in_step(node_in(in_a.child), node_in(in_b.child), position, visit)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /// Replaces nodes by what they hold. `spare` lends its memory.
 void open_nodes(Pieces& nodes, Pieces& spare) {
-  spare.clear();
-  spare.reserve(nodes.size() * Node::capacity);
+  std::size_t slots = 0;
+  for (const Piece& piece : nodes) slots += static_cast<const Node&>(*piece.part).size;
+  spare.resize(slots);
+  Piece* next = spare.data();
   for (const Piece& piece : nodes) {
     std::size_t position = piece.position;
     for (const Slot& slot : static_cast<const Node&>(*piece.part).used()) {
-      spare.push_back({slot.child.get(), slot.key, position});
+      *next++ = {slot.child.get(), slot.key, position};
       position += static_cast<std::size_t>(slot.value);
     }
   }
@@ -101,6 +122,7 @@ struct Difference {
     std::size_t before_levels = levels_of(before_root, before);
     std::size_t after_levels = levels_of(after_root, after);
     Pieces spare;
+    spare.reserve(2 * Node::capacity);
     for (; before_levels > after_levels; --before_levels) open_nodes(before, spare);
     for (; after_levels > before_levels; --after_levels) open_nodes(after, spare);
     for (; after_levels != 0; --after_levels) {
@@ -111,14 +133,6 @@ struct Difference {
     trim_ends(before, after, [this](std::size_t was, std::size_t is) {
       return before[was].part == after[is].part &&
              fixed_before(before, was) == fixed_before(after, is);
-    });
-  }
-
-  /// Whether the rows of both have the same places, and `are_alike` holds for each place.
-  template <class F>
-  bool is_aligned(F are_alike) const {
-    return std::ranges::equal(before, after, [&](const Piece& was, const Piece& is) {
-      return was.position == is.position && (was.part == is.part || are_alike(was, is));
     });
   }
 
@@ -176,7 +190,7 @@ void add_row(std::vector<TableChange>& steps, TableChange::Kind kind, std::size_
   }
 }
 
-/// Lists the steps for a difference in which rows have come, gone or moved.
+/// Lists the steps for a difference.
 class Listing {
  public:
   explicit Listing(const Difference& difference)
@@ -270,23 +284,35 @@ class Listing {
 
 std::vector<TableChange> Core::changes_since(const Core& before) const {
   if (rows_.get() == before.rows_.get()) return {};
-  const Difference rows(before.rows_, rows_);
-  if (!rows.is_aligned([](const Piece& was, const Piece& is) { return was.has_id_of(is); })) {
-    return Listing(rows).steps();
-  }
   std::vector<TableChange> steps;
-  for (std::size_t index = 0; index < rows.after.size(); ++index) {
-    if (rows.before[index].part == rows.after[index].part) continue;
-    add_row(steps, TableChange::Kind::changed, rows.after[index].position);
+  const auto add_if_written = [&steps](std::size_t position, const Slot& was, const Slot& is) {
+    if (was.key != is.key || !was.item().has_id(is.item().id())) return false;
+    add_row(steps, TableChange::Kind::changed, position);
+    return true;
+  };
+  if (rows_ && before.rows_ &&
+      walk_in_step(node_in(before.rows_), node_in(rows_), 0, add_if_written)) {
+    return steps;
   }
-  return steps;
+  return Listing(Difference(before.rows_, rows_)).steps();
 }
 
 bool Core::equals(const Core& other, bool (*are_equal)(const Item&, const Item&)) const {
   if (rows_.get() == other.rows_.get()) return true;
   if (size() != other.size()) return false;
-  return Difference(rows_, other.rows_).is_aligned([are_equal](const Piece& a, const Piece& b) {
-    return are_equal != nullptr && are_equal(a.item(), b.item());
+  if (size() == 0) return true;
+  bool differs = false;
+  const auto are_alike = [&](const Item& a, const Item& b) {
+    differs = &a != &b && (are_equal == nullptr || !are_equal(a, b));
+    return !differs;
+  };
+  const auto visit = [&](std::size_t /*position*/, const Slot& a, const Slot& b) {
+    return are_alike(a.item(), b.item());
+  };
+  if (walk_in_step(node_in(rows_), node_in(other.rows_), 0, visit) || differs) return !differs;
+  const Difference rows(rows_, other.rows_);
+  return std::ranges::equal(rows.before, rows.after, [&](const Piece& a, const Piece& b) {
+    return a.position == b.position && are_alike(a.item(), b.item());
   });
 }
 
