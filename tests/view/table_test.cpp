@@ -134,6 +134,13 @@ TEST(Tables, TAB_5_filtering_and_sorting_share_the_rows_even_if_they_cannot_be_c
             "removed 0-1");
   EXPECT_EQ(steps_text(table, table.sorted([](auto& a, auto& b) { return *a.row < *b.row; })),
             "moved 0 to 5");
+
+  const auto by_parity = numbered(100).sorted([](auto& a, auto& b) { return a.id % 2 < b.id % 2; });
+  int at = 0;
+  for (const auto& entry : by_parity) {
+    EXPECT_EQ(entry.id, at % 50 * 2 + at / 50);
+    ++at;
+  }
 }
 
 TEST(Tables, TAB_6_equality_compares_rows_that_can_be_compared) {

@@ -104,9 +104,15 @@ class Table {
   template <std::predicate<const Entry&, const Entry&> F>
   Table sorted(F is_less) const {
     std::vector<Slot> rows = core_.rows();
-    std::stable_sort(rows.begin(), rows.end(), [&is_less](const Slot& a, const Slot& b) {
-      return is_less(entry_in(a.item()), entry_in(b.item()));
+    // Positions break the ties, as libstdc++ 12's stable_sort draws a warning from Clang. They are
+    // lent the place of each row's count.
+    for (std::size_t position = 0; position < rows.size(); ++position)
+      rows[position].value = position;
+    std::sort(rows.begin(), rows.end(), [&is_less](const Slot& a, const Slot& b) -> bool {
+      if (a.value > b.value) return is_less(entry_in(a.item()), entry_in(b.item()));
+      return a.value < b.value && !is_less(entry_in(b.item()), entry_in(a.item()));
     });
+    for (Slot& row : rows) row.value = 1;
     return Table(Core(std::move(rows)));
   }
 
