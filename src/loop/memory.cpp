@@ -163,8 +163,9 @@ void* allocate_on_heap(std::size_t size) {
 
 void deallocate_on_heap(void* block, std::size_t size) noexcept {
   const std::size_t alignment = alignment_for(size);
-  alignment == block_step ? ::operator delete(block)
-                          : ::operator delete(block, std::align_val_t{alignment});
+  // Not `?:`, of which Clang 19 makes both calls.
+  if (alignment == block_step) return ::operator delete(block);
+  ::operator delete(block, std::align_val_t{alignment});
 }
 
 void* refill_and_allocate(std::size_t index) {
