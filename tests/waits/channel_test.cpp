@@ -73,6 +73,39 @@ TEST_F(Channels, MSG_1_a_cancelled_job_takes_nothing_from_a_channel_that_is_read
   EXPECT_EQ(channel.size(), 1U);
 }
 
+TEST_F(Channels, MSG_1_a_race_of_children_over_two_channels_loses_no_message) {
+  const Channel<int> left;
+  const Channel<int> right;
+  int read = 0;
+  const auto send_to_both = [&] { return left.try_send(1) && right.try_send(1); };
+  for (int round = 0; round < 3000; ++round) send_to_both();
+  const Job<> reader = start({}, [&](Ctx ctx) -> Task<> {
+    for (;; ++read) {
+      const auto one = ctx.child([left](Ctx) { return left.stream().next(); });
+      const auto other = ctx.child([right](Ctx) { return right.receive(); });
+      co_await ctx.race(one, other);
+    }
+  });
+  loop.run();
+  EXPECT_EQ(read, 6000);
+  // Now both branches are waiting when their messages come.
+  for (int round = 0; round < 10; ++round) {
+    send_to_both();
+    loop.run();
+  }
+  EXPECT_EQ(read, 6020);
+  reader.cancel();
+  loop.run();
+}
+
+TEST_F(Channels, MSG_1_an_each_that_cancels_itself_takes_no_more_of_a_backlog) {
+  const Channel<int> channel;
+  for (const int message : {1, 2, 3}) channel.send(message);
+  each(loop, channel, [](Ctx ctx, int) { ctx.job().cancel(); });
+  loop.run();
+  EXPECT_EQ(channel.size(), 2U);
+}
+
 TEST_F(Channels, MSG_1_no_message_is_lost_or_doubled_through_timeouts_and_cancelled_parents) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     std::mt19937 dice(seed);

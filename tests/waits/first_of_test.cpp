@@ -166,6 +166,17 @@ TEST_F(FirstOfTest, FST_4_a_sleep_of_no_length_loses_to_what_is_ready) {
   }
 }
 
+TEST_F(FirstOfTest, FST_4_the_end_of_a_batch_does_not_turn_a_ready_message_into_a_timeout) {
+  constexpr int rounds = 20'000;
+  for (int message = 0; message < 2 * rounds; ++message) left.send(message);
+  loop.run(start({}, [&](Ctx) -> Task<> {
+    for (int round = 0; round < rounds; ++round) co_await first_of(sleep(0ms), left.receive());
+    EXPECT_EQ(left.size(), std::size_t{rounds});
+    for (int round = 0; round < rounds; ++round) co_await with_timeout(0ms, left.receive());
+  }));
+  EXPECT_EQ(left.size(), 0U);
+}
+
 TEST_F(FirstOfTest, FST_2_no_message_is_lost_or_doubled_among_readers_that_come_and_go) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     std::mt19937 dice(seed);

@@ -11,15 +11,15 @@ namespace solo {
 template <class T>
 class [[nodiscard]] Receiving {
  public:
-  const char* what() const noexcept { return arrival_.what(); }
-  bool ready(Waker& waker) { return arrival_.ready(waker); }
-  std::optional<T> take() { return detail::take_message<T>(arrival_.enter()); }
+  const char* what() const noexcept { return core_.what(); }
+  bool ready(Waker& waker) { return core_.ready(waker); }
+  std::optional<T> take() { return detail::take_message<T>(core_.enter()); }
 
  private:
   friend struct detail::Access;
-  explicit Receiving(detail::ChannelCore* channel) noexcept : arrival_(channel) {}
+  explicit Receiving(detail::ChannelCore* channel) noexcept : core_(channel) {}
 
-  detail::ChannelCore::Arrival arrival_;
+  detail::ChannelCore::Arrival core_;
 };
 
 }  // namespace solo

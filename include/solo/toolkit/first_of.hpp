@@ -55,7 +55,8 @@ class [[nodiscard]] FirstOf {
       if (!stop_others(waker)) return false;
       return !was_chosen_earlier || has_happened_ || is_ready(chosen_, waker);
     } else {
-      return choose(waker);
+      // The loop may ask again before it takes the result.
+      return (chosen_ != none && is_ready(chosen_, waker)) || choose(waker);
     }
   }
 

@@ -139,6 +139,7 @@ class ChannelCore::Arrival {
   bool ready(Waker& waker);
   static void take() noexcept {}
 
+  ChannelCore& channel() const noexcept { return *channel_; }
   /// In place of `take`, for a reader that is about to `pop`: it leaves the line.
   ChannelCore& enter() {
     channel_->readers_.use_up(place_);

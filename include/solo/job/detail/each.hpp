@@ -84,9 +84,34 @@ class EachReader<Receiving<T>> {
   using Event = T;
 
   EachReader(JobCore& /*job*/, Receiving<T>& source) noexcept : receiving_(std::move(source)) {}
-  const Receiving<T>& next() const noexcept { return receiving_; }
+  /// Awaiting the reader gives its next message.
+  const EachReader& next() const noexcept { return *this; }
+  auto awaiter_in(Frame& frame) const noexcept { return Next(receiving_, *frame.fiber); }
 
  private:
+  /// It sets up a wait only if no message is there, which nearly halves the cost of a backlog. The
+  /// body's loop counts each message against the batch.
+  class Next : public Suspends {
+   public:
+    Next(const Receiving<T>& receiving, Fiber& fiber) noexcept
+        : receiving_(receiving), fiber_(fiber) {}
+
+    bool await_ready() {
+      if (!fiber_.must_stop() && channel().is_readable()) return true;
+      return wait_.emplace(receiving_, fiber_).await_ready();
+    }
+    std::optional<T> await_resume() {
+      return wait_ ? wait_->await_resume() : take_message<T>(channel());
+    }
+
+   private:
+    ChannelCore& channel() const noexcept { return Access::core(receiving_).channel(); }
+
+    const Receiving<T>& receiving_;
+    Fiber& fiber_;
+    std::optional<WaitAwaiter<Polled<Receiving<T>>>> wait_;
+  };
+
   Receiving<T> receiving_;
 };
 
