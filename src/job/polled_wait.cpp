@@ -51,18 +51,20 @@ bool PolledWait::ask() noexcept {
 }
 
 void PolledWait::ask_while_waiting() noexcept {
+  const bool was_deferred = std::exchange(is_deferred_, false);
   try {
     if (lost_places != 0) throw SourceLost("a WaitQueue was destroyed while a job waited in it");
-    is_ready_ = !must_stop() && ask_ready();
+    is_ready_ = (was_deferred || !must_stop()) && ask_ready();
   } catch (...) {
     error_ = std::current_exception();
   }
-  if (error_ || must_stop()) {
+  if (error_ || (must_stop() && !(was_deferred && is_ready_))) {
     stage_ = Stage::stopping;
   } else if (is_ready_ && !std::exchange(has_been_asked_, true) && !has_finished_branch &&
              !loop().take_step()) {
     // It is ready at once, and the batch is over. Nothing has been taken, so it can be asked again.
     is_ready_ = false;
+    is_deferred_ = true;
     post();
   } else if (is_ready_) {
     end();
@@ -99,6 +101,8 @@ void PolledWait::hurry() noexcept {
 }
 
 void PolledWait::interrupt() noexcept {
+  // Its turn is coming. It was ready in time, so a timeout must not take its result from it.
+  if (is_deferred_) return;
   if (is_asking_) {
     if (starting_branch != nullptr) starting_branch->ask_to_stop();
     // The cancellation may have come after this asking has passed the branches by.

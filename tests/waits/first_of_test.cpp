@@ -177,6 +177,19 @@ TEST_F(FirstOfTest, FST_4_the_end_of_a_batch_does_not_turn_a_ready_message_into_
   EXPECT_EQ(left.size(), 0U);
 }
 
+TEST_F(FirstOfTest, WAI_2_a_cancellation_at_the_end_of_a_batch_takes_nothing) {
+  std::size_t read = 0;
+  for (int message = 0; message < 5000; ++message) left.send(message);
+  const Job<> job = start({}, [&](Ctx) -> Task<> {
+    for (;; ++read) co_await first_of(left.receive(), after(1h, 0));
+  });
+  job.cancel();
+  loop.run();
+  expect_outcome(job, "Cancelled(manual)");
+  EXPECT_LT(read, 5000U);
+  EXPECT_EQ(read + left.size(), 5000U);
+}
+
 TEST_F(FirstOfTest, FST_2_no_message_is_lost_or_doubled_among_readers_that_come_and_go) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     std::mt19937 dice(seed);

@@ -90,6 +90,8 @@ class PolledWait : public Wait, public Waker, public Work, Timer {
   Stage stage_ = Stage::waiting;
   bool is_ready_ = false;
   bool has_been_asked_ = false;
+  /// It was ready at once, and only the end of the batch has made it wait.
+  bool is_deferred_ = false;
   bool is_asking_ = false;
   bool was_run_while_asking_ = false;
   bool keeps_running_ = false;
