@@ -53,9 +53,9 @@ class ControllerCore::CloseLatch final : public Latch {
 };
 
 Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type, Overrides overrides) {
-  loop.core().require_own_thread();
-  if (loop.core().is_shut_down()) throw StateError("solo::make was given a loop that is ending");
-  return make_ref<ControllerCore>(loop.core(), type, overrides);
+  core_of(loop).require_own_thread();
+  if (core_of(loop).is_shut_down()) throw StateError("solo::make was given a loop that is ending");
+  return make_ref<ControllerCore>(core_of(loop), type, overrides);
 }
 
 void abandon_controller(Scope& core) noexcept { as_lane(core).controller().abandon(); }

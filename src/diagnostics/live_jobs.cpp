@@ -99,7 +99,7 @@ std::unordered_map<const Scope*, std::vector<LiveJob>> look_beside(const LoopCor
 }  // namespace detail
 
 LiveJobs live_jobs(const Loop& loop) {
-  const detail::LoopCore& core = loop.core();
+  const detail::LoopCore& core = detail::core_of(loop);
   core.require_own_thread();
   const detail::AgeBook* const ages = detail::AgeBook::of(core);
   auto beside = detail::look_beside(core);
@@ -118,8 +118,9 @@ LiveJobs live_jobs(const Loop& loop) {
 }
 
 void track_ages(Loop& loop) {
-  loop.core().require_own_thread();
-  if (detail::AgeBook::of(loop.core()) == nullptr) new detail::AgeBook(loop.core());
+  detail::core_of(loop).require_own_thread();
+  if (detail::AgeBook::of(detail::core_of(loop)) == nullptr)
+    new detail::AgeBook(detail::core_of(loop));
 }
 
 }  // namespace solo

@@ -21,8 +21,8 @@ class TraceRecorder::Core final : detail::Probe {
   using Event = detail::TraceEvent;
 
  public:
-  Core(Loop& host, TraceOptions options) : Probe(host.core()), options_(options) {
-    for (const auto& scope : detail::scopes_of(host.core())) adopt_present(*scope);
+  Core(Loop& host, TraceOptions options) : Probe(detail::core_of(host)), options_(options) {
+    for (const auto& scope : detail::scopes_of(detail::core_of(host))) adopt_present(*scope);
   }
 
   const Core& checked() const {

@@ -17,7 +17,7 @@ class Watchdog::Core final : detail::Probe, detail::Timer {
 
  public:
   Core(Loop& host, Duration limit, Callback<void(const Stall&)> report)
-      : Probe(host.core()), limit_(limit), report_(std::move(report)) {}
+      : Probe(detail::core_of(host)), limit_(limit), report_(std::move(report)) {}
   ~Core() override {
     if (is_armed()) loop()->disarm(*this);
   }

@@ -48,9 +48,9 @@ void refuse_unstarted(const AnyJob& returned) {
 }
 
 void run_to_end(EventLoop& loop, JobCore& job, bool is_own) {
-  if (is_own) tell_probes(loop.core(), [&job](Probe& probe) { probe.on_driver(job); });
+  if (is_own) tell_probes(core_of(loop), [&job](Probe& probe) { probe.on_driver(job); });
   try {
-    if (!job.is_finished()) require_same_loop(job, loop.core());
+    if (!job.is_finished()) require_same_loop(job, core_of(loop));
     if (loop.run_until([&job] { return job.is_finished(); })) return;
     throw Deadlock("the loop has nothing left to do, and " +
                    (is_own ? "what it was run for" : job.name()) +

@@ -18,8 +18,8 @@ EventLoop::EventLoop() : alarm_(std::make_unique<Alarm>()) {}
 EventLoop::~EventLoop() { shut_down(); }
 
 void EventLoop::require_runnable() const {
-  core().require_own_thread();
-  if (detail::this_thread.loop == &core()) {
+  detail::core_of(*this).require_own_thread();
+  if (detail::this_thread.loop == &detail::core_of(*this)) {
     throw StateError("a loop cannot be run from its own work: use co_await in place of run()");
   }
 }

@@ -197,8 +197,8 @@ Timer& Trial::pick_timer() {
   const std::uint32_t first = choose(Move::Kind::timer_order, ties_, due_.size() - 1);
   if (first != 0) {
     tell([&] {
-      return "Of the timers due together, " + timer_text(core(), *due_[first]) + "\nends before " +
-             timer_text(core(), *due_.front());
+      return "Of the timers due together, " + timer_text(core_of(*this), *due_[first]) +
+             "\nends before " + timer_text(core_of(*this), *due_.front());
     });
   }
   return *due_[first];

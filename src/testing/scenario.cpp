@@ -47,13 +47,14 @@ void require(bool holds, std::string_view what, std::source_location where) {
 void invariant(TestLoop& loop, std::string what, Callback<bool()> holds,
                std::source_location where) {
   if (!holds) throw ArgumentError("invariant needs something to call");
-  detail::trial_for("invariant", loop.core())
+  detail::trial_for("invariant", detail::core_of(loop))
       .add_invariant({std::move(what), where}, std::move(holds));
 }
 
 void race(TestLoop& loop, std::string what, Callback<void()> action, std::source_location where) {
   if (!action) throw ArgumentError("race needs something to call");
-  detail::trial_for("race", loop.core()).add_action({std::move(what), where}, std::move(action));
+  detail::trial_for("race", detail::core_of(loop))
+      .add_action({std::move(what), where}, std::move(action));
 }
 
 }  // namespace testing

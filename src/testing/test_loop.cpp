@@ -15,7 +15,7 @@ TestLoop::TestLoop() {
 TestLoop::~TestLoop() {
   shut_down();
   // Nothing can throw these any more, and the core now prints what it is given.
-  for (const Failed& failure : uncaught_) core().report_uncaught(failure);
+  for (const Failed& failure : uncaught_) detail::core_of(*this).report_uncaught(failure);
 }
 
 void TestLoop::advance_by(Duration span) {

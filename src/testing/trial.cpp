@@ -66,8 +66,8 @@ std::optional<Mishap> Trial::make(const Scenario& scenario, const testing::Explo
 
 Trial::Trial(const testing::ExploreOptions& options, Chooser& chooser, Story* story,
              std::optional<Mishap>& mishap)
-    : Probe(core()),
-      Conductor(core()),
+    : Probe(core_of(*this)),
+      Conductor(core_of(*this)),
       options_(options),
       chooser_(chooser),
       story_(story),
@@ -95,8 +95,8 @@ void Trial::play(const Scenario& scenario) noexcept {
 
 bool Trial::has_live_jobs() {
   // No job is named here, since a `describe` may refer to the scenario's locals too.
-  bool has_any = !side_fibers_of(core()).empty();
-  for (const Ref<Scope>& scope : scopes_of(core())) {
+  bool has_any = !side_fibers_of(core_of(*this)).empty();
+  for (const Ref<Scope>& scope : scopes_of(core_of(*this))) {
     const LaneCore* const lane = lane_in(*scope);
     has_any = has_any || !scope->roots.empty() || (lane != nullptr && !lane->is_idle());
   }
@@ -110,8 +110,8 @@ bool Trial::has_live_jobs() {
 
 void Trial::abandon() noexcept {
   detach();
-  core().conductor = nullptr;
-  core().settings.uncaught = nullptr;
+  core_of(*this).conductor = nullptr;
+  core_of(*this).settings.uncaught = nullptr;
 }
 
 void Trial::fail(Fault fault, std::string message) {
@@ -157,7 +157,7 @@ bool Trial::advance_one(int& turns_left) {
     list_due(due_);
   }
   if (due_.empty()) {
-    is_mid_step_ = next_turn() == nullptr && core().expected_threads() != 0;
+    is_mid_step_ = next_turn() == nullptr && core_of(*this).expected_threads() != 0;
     return false;
   }
   expire(pick_timer());
@@ -174,7 +174,7 @@ bool Trial::wait_for_work(const Backlog& backlog) {
 
 void Trial::after_running() {
   TestLoop::after_running();
-  had_running_root_ = std::ranges::any_of(scopes_of(core()), [](const Ref<Scope>& scope) {
+  had_running_root_ = std::ranges::any_of(scopes_of(core_of(*this)), [](const Ref<Scope>& scope) {
     return scope->family() != nullptr && !scope->roots.empty();
   });
   if (story_ != nullptr) left_alive_ = live_jobs(*this);

@@ -38,6 +38,7 @@ class Expectation final : public Anchor {
 }  // namespace
 }  // namespace detail
 
-KeepAlive::KeepAlive(Loop& loop) : core_(detail::make_anchor<detail::Expectation>(loop.core())) {}
+KeepAlive::KeepAlive(Loop& loop)
+    : core_(detail::make_anchor<detail::Expectation>(detail::core_of(loop))) {}
 
 }  // namespace solo

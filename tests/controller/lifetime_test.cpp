@@ -94,7 +94,7 @@ TEST_F(Lifetimes, D_6_every_link_of_a_chain_keeps_the_controller) {
 TEST_F(Lifetimes, KID_1_a_parent_outlasts_a_child_whose_start_rule_runs_a_nested_loop) {
   const auto asks_the_user = [&](const State&) {
     gate.open();
-    loop.core().run_batch();
+    solo::detail::core_of(loop).run_batch();
     return true;
   };
   watch(add({.key = "parent"}, [&](Ctx ctx) -> Task<> {

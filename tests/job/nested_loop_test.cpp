@@ -7,7 +7,7 @@ using namespace job_fixture;
 
 class NestedLoop : public JobTest {
  public:
-  void open_dialog() { loop.core().run_batch(); }
+  void open_dialog() { solo::detail::core_of(loop).run_batch(); }
 };
 
 TEST_F(NestedLoop, GRP_4_the_first_barrier_opens_for_a_branch_whose_callback_is_running) {

@@ -16,8 +16,8 @@ namespace detail {
 void apply(JobCore& job, JobOptions&& options);
 
 inline Ref<Scope> plain_scope(Loop& loop) {
-  loop.core().require_own_thread();
-  return Scope::plain(loop.core());
+  detail::core_of(loop).require_own_thread();
+  return Scope::plain(detail::core_of(loop));
 }
 
 template <template <class> class Handle, class F>

@@ -67,9 +67,6 @@ class Loop : detail::Pinned {
   /// loop's thread, and must see to it that its argument is called or destroyed on another.
   void set_blocking_pool(Callback<void(Callback<void()>)> pool);
 
-  /// The engine, for adapters.
-  detail::LoopCore& core() const noexcept { return *core_; }
-
  protected:
   /// The loop starts out belonging to the calling thread.
   Loop();

@@ -117,7 +117,7 @@ class Sender {
  private:
   friend struct detail::Access;
   Sender(Loop& loop, detail::ChannelCore& channel)
-      : core_(detail::SenderCore::make(loop.core(), channel)) {}
+      : core_(detail::SenderCore::make(detail::core_of(loop), channel)) {}
 
   detail::SenderCore& core() const {
     if (!core_) detail::throw_state_error("this Sender is empty, or was moved from");
