@@ -37,6 +37,30 @@ class OutOfMemory : public ControllerTest {
   int calls = 0;
 };
 
+// It comes first, as each shortage takes longer the more blocks have been recycled.
+TEST_F(OutOfMemory, TAB_2_edits_of_a_table_that_split_and_join_its_nodes) {
+  constexpr int rows = 18;
+  Table<int, int> table;
+  const auto edit = [&](const Callback<void()>& change) {
+    const auto before = table;
+    for (int allowed = 0;; ++allowed) {
+      try {
+        const heap::Shortage shortage(allowed);
+        return change();
+      } catch (const std::bad_alloc&) {
+        ASSERT_TRUE(table.is_same_as(before));
+      }
+    }
+  };
+  for (int id = 0; id < rows; ++id) edit([&] { table.insert(table.size() / 2, id, id); });
+  for (int id = 0; id < rows; id += 9) edit([&] { table.move(id, 0); });
+  for (int id = 0; id < rows; ++id) {
+    ASSERT_EQ(*table.find(id), id);
+    edit([&] { table.erase(id); });
+  }
+  expect(table.empty());
+}
+
 TEST_F(OutOfMemory, enqueue_with_no_options) {
   const Body body = works();
   squeeze([&] { c->enqueue(body); });
@@ -132,29 +156,6 @@ TEST_F(OutOfMemory, subscribe_close_and_cancel_all) {
   squeeze([&] { c->close(); });
   expect_run("");
   expect(c->is_finished());
-}
-
-TEST_F(OutOfMemory, TAB_2_edits_of_a_table_that_split_and_join_its_nodes) {
-  constexpr int rows = 18;
-  Table<int, int> table;
-  const auto edit = [&](const Callback<void()>& change) {
-    const auto before = table;
-    for (int allowed = 0;; ++allowed) {
-      try {
-        const heap::Shortage shortage(allowed);
-        return change();
-      } catch (const std::bad_alloc&) {
-        ASSERT_TRUE(table.is_same_as(before));
-      }
-    }
-  };
-  for (int id = 0; id < rows; ++id) edit([&] { table.insert(table.size() / 2, id, id); });
-  for (int id = 0; id < rows; id += 9) edit([&] { table.move(id, 0); });
-  for (int id = 0; id < rows; ++id) {
-    ASSERT_EQ(*table.find(id), id);
-    edit([&] { table.erase(id); });
-  }
-  expect(table.empty());
 }
 
 }  // namespace allocation_failure_test
