@@ -42,7 +42,7 @@ Ref<JobCore> AccumulatorCore::add(void* event) {
     trace(lane.loop(), [&] { return "enqueue " + job->name() + ": full"; });
     job->cancel(cancelled_for<FullCancelReason>(job->where, Started::no));
   } else {
-    lane.enqueue(job, {});
+    lane.enqueue(job, {.priority = setup_.priority});
   }
   return job;
 }
@@ -50,8 +50,8 @@ Ref<JobCore> AccumulatorCore::add(void* event) {
 EventGroup* AccumulatorCore::find_open_group() const noexcept {
   EventGroup* const last = queued_.back();
   if (last == nullptr || last->is_sealed_) return nullptr;
-  const bool must_be_last = setup_.policy == AccumulationPolicy::adjacent;
-  return must_be_last && as_lane(*lane_).queue().back() != &last->job ? nullptr : last;
+  if (setup_.policy != AccumulationPolicy::adjacent) return last;
+  return as_lane(*lane_).queue().last_at_least(setup_.priority) == &last->job ? last : nullptr;
 }
 
 void AccumulatorCore::feed(EventGroup& group, void* event) {
@@ -102,7 +102,12 @@ void AccumulatorCore::review_interval() noexcept {
 }
 
 // The groups are ready together, and the first one's start makes the others wait again.
-void AccumulatorCore::expire() noexcept { as_lane(*lane_).reconsider(*queued_.front()); }
+void AccumulatorCore::expire() noexcept {
+  for (EventGroup* group = queued_.front(); group != nullptr; group = queued_.after(*group)) {
+    as_lane(*lane_).reconsider(*group);
+    if (!is_out_of_order_) return;
+  }
+}
 
 EventGroup::EventGroup(JobCore& owner, AccumulatorCore& accumulator) noexcept
     : Ticket(owner), accumulator_(accumulator) {
@@ -134,10 +139,13 @@ void EventGroup::on_queued() noexcept {
   owner.review_interval();
 }
 
+void EventGroup::on_reranked() noexcept { accumulator_->is_out_of_order_ = true; }
+
 void EventGroup::on_left_queue(bool starts) noexcept {
   AccumulatorCore& owner = *accumulator_;
   is_sealed_ = true;
   owner.queued_.remove(*this);
+  if (owner.queued_.empty()) owner.is_out_of_order_ = false;
   owner.waiting_events_ -= events_;
   if (debounce_.is_armed()) job.loop->disarm(debounce_);
   if (starts) ++owner.running_groups_;

@@ -78,7 +78,7 @@ void ControllerCore::attach(AnyController& user, Ref<StateCell> initial,
     throw StateError("this solo::Init has been used: make each controller with its own solo::make");
   }
   was_attached_ = true;
-  capacity = checked_capacity(options.capacity);
+  set_options(options);
   alternative = initial->alternative;
   state.reset(std::move(initial));
   user_ = &user;
@@ -97,7 +97,7 @@ Ref<LaneCore> ControllerCore::declare_lane(std::string name, std::optional<std::
     if (*lane->name() == name) throw StateError("a lane or pool is called " + name + " already");
   }
   Ref<LaneCore> lane = make_ref<DeclaredLane>(*this, std::move(name));
-  lane->capacity = checked_capacity(options.capacity);
+  lane->set_options(options);
   lane->concurrency = static_cast<std::uint32_t>(
       std::min<std::size_t>(places.value_or(1), std::numeric_limits<std::uint32_t>::max()));
   lane->is_pool = places.has_value();

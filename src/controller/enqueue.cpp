@@ -30,10 +30,6 @@ Vector<Ref<JobCore>> replaceable_in(const KeyEntry& entry) {
   return jobs;
 }
 
-std::string behind_text(const JobCore& running) {
-  return " while " + running.name() + " is running: it starts after " + running.name() + " ends";
-}
-
 }  // namespace
 
 Ticket& need_ticket(JobCore& job) {
@@ -67,9 +63,16 @@ void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement) {
 
 void LaneCore::enqueue_plain(JobCore& job) {
   controller_.end_declarations();
-  if (controller_.is_closed() || is_full()) return turn_away(job);
-  insert(job, false);
-  if (marks != 0) controller_.tell_enqueue(job);
+  if (controller_.is_closed() || is_full()) return enqueue_when_full(job);
+  job.enter_queue();
+  queue_.push_back(job);
+  if (has_free_place()) controller_.wake();
+  if (marks != 0) note_arrival(job, false);
+}
+
+SOLO_NOINLINE void LaneCore::enqueue_when_full(JobCore& job) {
+  Ref<JobCore> kept(job);
+  enqueue(kept, {});
 }
 
 void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
@@ -89,27 +92,34 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   if (policy == Policy::droppable) {
     const bool may_share = entry != nullptr && controller_.stage() <= Stage::draining;
     if (JobCore* match = may_share ? find_match(*entry) : nullptr)
-      return drop_duplicate(job, *match);
+      return drop_duplicate(job, *match, placement.priority);
   }
   const bool replaces = entry != nullptr && policy >= Policy::replace;
   const auto replaced = replaces ? replaceable_in(*entry) : Vector<Ref<JobCore>>();
-  if (controller_.is_closed() || (is_full() && replaced.empty())) return turn_away(*job);
+  if (controller_.is_closed()) return turn_away(*job);
+  const bool needs_room = is_full() && replaced.empty();
+  const Ref<JobCore> victim(needs_room ? queue_.find_victim(placement.priority) : nullptr);
+  if (needs_room && !victim) return turn_away(*job);
 
   std::optional<RetryGuard> guard;
-  if (!replaced.empty()) guard.emplace();
-  if (placement.first && queue_.has_overtaken()) need_ticket(*job);
-  if (has_key) ticket_of(*job)->entry = entry != nullptr ? entry : &keys_.add(job->label->key);
+  if (victim || !replaced.empty()) guard.emplace();
+  prepare(*job, entry, placement);
   job->is_shared_only = job->is_shared_only || policy == Policy::droppable;
   insert(*job, placement.first);
-  if (placement.first && being_vetted_ != nullptr) keep_at_head(*being_vetted_);
-  if (marks != 0) controller_.tell_enqueue(*job);
-  if (!replaces) return;
+  // No user code may see the queue over its capacity.
+  if (victim) take_out(*victim, false);
+  if (marks == 0 && !victim && !replaces) return;
 
   const ControllerCore::Hold hold(controller_);
+  if (marks != 0) note_arrival(*job, placement.first);
+  if (victim) {
+    trace(loop(), [&] { return "remove " + victim->name() + ": to make room for " + job->name(); });
+    victim->cancel(cancelled_for<FullCancelReason>(job->where, Started::no));
+  }
   for (const Ref<JobCore>& old : replaced) {
     remove(*old, cancelled_for<ReplacedCancelReason>(job->where, Started::no), Force::no);
   }
-  if (policy == Policy::restart && holds(*job) && entry->running != nullptr) {
+  if (replaces && policy == Policy::restart && holds(*job) && entry->running != nullptr) {
     restart(entry->running->job, job->where);
   }
 }
@@ -128,55 +138,113 @@ JobCore* LaneCore::find_match(const KeyEntry& entry) const noexcept {
   return running.is_cancelled() || running.is_finished() ? nullptr : &running;
 }
 
-void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match) {
+void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match, int priority) {
   if (match.result_type() != job->result_type()) {
     throw ArgumentError(job->name() + " gives " + full_name(job->result_type()) +
                         ", but the job that has its key gives " + full_name(match.result_type()) +
                         ": give them different keys");
   }
   const RetryGuard guard;
+  Ref<JobCore> shared(match);
+  if (holds(match) && priority > priority_of(match)) set_priority(match, priority);
   match.is_shared_only = job->is_shared_only = true;
-  const Ref<JobCore> newcomer = std::exchange(job, Ref<JobCore>(match));
+  const Ref<JobCore> newcomer = std::exchange(job, std::move(shared));
   trace(loop(), [&] {
     const std::string line = "enqueue " + newcomer->name() + ": duplicate of " + match.name();
     if (match.is_running()) {
       return line + ", which is running: if awaited from inside " + match.name() +
              ", it waits for itself";
     }
-    return has_free_place() ? line : line + ", which is queued" + behind_text(*roots.newest());
+    const std::string wait = wait_text(match);
+    return wait.empty() ? line : line + ", which is queued" + wait;
   });
   newcomer->cancel(cancelled_for<DuplicateCancelReason>(newcomer->where, Started::no));
 }
 
-inline void LaneCore::insert(JobCore& job, bool first) noexcept {
+void LaneCore::prepare(JobCore& job, KeyEntry* entry, Placement placement) {
+  if (queue_.sets_aside(placement.priority, placement.first)) {
+    need_ticket(job);
+    queue_.prepare(placement.priority);
+  }
+  Ticket* const ticket = ticket_of(job);
+  if (ticket == nullptr) return;
+  if (ticket->key.has_value()) {
+    if (entry == nullptr) entry = &keys_.add(ticket->key);
+    try {
+      entry->queued.prepare(placement.priority);
+    } catch (...) {
+      keys_.prune(*entry);
+      throw;
+    }
+    ticket->entry = entry;
+  }
+  ticket->priority = placement.priority;
+}
+
+void LaneCore::insert(JobCore& job, bool first) noexcept {
   job.enter_queue();
-  first ? queue_.push_front(job) : queue_.push_back(job);
+  queue_.insert(job, first);
   if (Ticket* const ticket = ticket_of(job); ticket != nullptr) {
     if (KeyEntry* const entry = ticket->entry) {
-      first ? entry->queued.push_front(*ticket) : entry->queued.push_back(*ticket);
+      entry->queued.insert(*ticket, first);
       if (job.is_cancellable) ++entry->cancellable_queued;
     }
     if (ticket->is_timed) ticket->on_queued();
   }
+  // The job whose start rules are running stays ahead of one that they enqueue with `first`.
+  if (first && being_vetted_ != nullptr && being_vetted_->label && holds(*being_vetted_)) {
+    move(*ticket_of(*being_vetted_), priority_of(*being_vetted_), true);
+  }
   if (has_free_place()) controller_.wake();
-  if (marks == 0) return;
+}
+
+void LaneCore::note_arrival(JobCore& job, bool first) noexcept {
   trace(
       loop(),
       [this, &job, first] {
+        const int priority = priority_of(job);
         return "enqueue " + job.name() + (first ? " first" : "") +
-               (has_free_place() ? "" : behind_text(*roots.newest()));
+               (priority != 0 ? " at priority " + std::to_string(priority) : "") + wait_text(job);
       },
       [&job](Probe& probe) { probe.on_queued(job); });
+  controller_.tell_enqueue(job);
 }
 
-void LaneCore::keep_at_head(JobCore& job) noexcept {
-  Ticket* const ticket = ticket_of(job);
-  if (ticket == nullptr || !holds(job)) return;
-  queue_.remove(job);
-  queue_.push_front(job);
-  if (ticket->entry == nullptr) return;
-  ticket->entry->queued.remove(*ticket);
-  ticket->entry->queued.push_front(*ticket);
+std::string LaneCore::wait_text(const JobCore& queued) const {
+  if (!is_pool) {
+    if (has_free_place()) return "";
+    const std::string running = roots.newest()->name();
+    return " while " + running + " is running: it starts after " + running + " ends";
+  }
+  const KeyEntry* const entry = queued.label ? ticket_of(queued)->entry : nullptr;
+  if (entry != nullptr && entry->running != nullptr) {
+    return ": it waits for its key, which " + entry->running->job.name() + " holds";
+  }
+  if (entry != nullptr && &entry->queued.front()->job != &queued) {
+    return ": it waits for its key, behind " + entry->queued.front()->job.name();
+  }
+  if (has_free_place()) return "";
+  return ": it waits for a place, with " + std::to_string(running_) + " running";
+}
+
+void LaneCore::set_priority(JobCore& job, int priority) {
+  Ticket& ticket = need_ticket(job);
+  queue_.prepare(priority);
+  if (ticket.entry != nullptr) ticket.entry->queued.prepare(priority);
+  move(ticket, priority, false);
+  ticket.on_reranked();
+  trace(loop(), [&] { return "move " + job.name() + " to priority " + std::to_string(priority); });
+}
+
+void LaneCore::move(Ticket& ticket, int priority, bool first) noexcept {
+  KeyEntry* const entry = ticket.entry;
+  queue_.remove(ticket.job);
+  if (entry != nullptr) entry->queued.remove(ticket);
+  ticket.priority = priority;
+  queue_.insert(ticket.job, first);
+  if (entry == nullptr) return;
+  entry->queued.insert(ticket, first);
+  review_key(*entry);
 }
 
 void LaneCore::restart(JobCore& running, std::source_location where) noexcept {

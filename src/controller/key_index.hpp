@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "controller/ranked_list.hpp"
 #include "solo/controller/detail/ticket.hpp"
 
 namespace solo::detail {
@@ -11,7 +12,7 @@ struct KeyEntry : Pooled {
   explicit KeyEntry(std::size_t key_hash) noexcept : hash(key_hash) {}
   const Key& key() const noexcept { return (running != nullptr ? running : queued.front())->key; }
 
-  List<Ticket, KeyOrder> queued;
+  RankedList<Ticket, KeyOrder> queued;
   Ticket* running = nullptr;
   std::size_t cancellable_queued = 0;
   std::size_t hash;

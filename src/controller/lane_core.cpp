@@ -109,15 +109,6 @@ void LaneCore::reconsider(Ticket& ticket) noexcept {
   if (has_free_place()) controller_.wake();
 }
 
-void LaneCore::move_to_tail(Ticket& ticket) noexcept {
-  queue_.remove(ticket.job);
-  queue_.push_back(ticket.job);
-  if (ticket.entry == nullptr) return;
-  ticket.entry->queued.remove(ticket);
-  ticket.entry->queued.push_back(ticket);
-  review_key(*ticket.entry);
-}
-
 void LaneCore::empty_into(List<JobCore, Work>& evicted) noexcept {
   while (JobCore* job =
              being_vetted_ != nullptr && holds(*being_vetted_) ? being_vetted_ : queue_.front()) {

@@ -33,13 +33,15 @@ class LaneCore : public Scope {
 
   void enqueue_plain(JobCore& job);
   void enqueue(Ref<JobCore>& job, Placement placement);
+  /// These two move a queued job to the tail of a priority: another, and its own.
+  void set_priority(JobCore& job, int priority);
+  void move_to_tail(Ticket& ticket) noexcept { move(ticket, ticket.priority, false); }
 
   // Leaving it: lane_core.cpp.
 
   /// Starts what can start, as far as the loop's batch has room for.
   void start_ready() noexcept;
   void reconsider(Ticket& ticket) noexcept;
-  void move_to_tail(Ticket& ticket) noexcept;
   /// Empties the queue into `evicted`, where the jobs wait to be ended.
   void empty_into(List<JobCore, Work>& evicted) noexcept;
   /// Visits the roots that are running at the call, in the order of their starts.
@@ -87,21 +89,29 @@ class LaneCore : public Scope {
   void on_log(JobCore& job, const LogMessage& message) noexcept final;
   void on_unanswered(JobCore& job, const Failed& failure) final;
 
+  void set_options(const LaneOptions& options) {
+    queue_.set_capacity(checked_capacity(options.capacity));
+  }
+
   bool is_pool = false;
-  std::size_t capacity = std::numeric_limits<std::size_t>::max();
   std::uint32_t concurrency = 1;
 
  private:
   void on_unpinned() noexcept final;
 
   bool has_free_place() const noexcept { return running_ < concurrency; }
-  bool is_full() const noexcept { return queue_.size() >= capacity; }
+  bool is_full() const noexcept { return queue_.is_full(); }
+  void enqueue_when_full(JobCore& job);
   void turn_away(JobCore& job);
   JobCore* find_match(const KeyEntry& entry) const noexcept;
-  void drop_duplicate(Ref<JobCore>& job, JobCore& match);
+  void drop_duplicate(Ref<JobCore>& job, JobCore& match, int priority);
+  /// Does all that can fail before a job joins. `entry` is that of its key, if there is one yet.
+  void prepare(JobCore& job, KeyEntry* entry, Placement placement);
   void insert(JobCore& job, bool first) noexcept;
-  /// The job whose start rules are running stays ahead of one that they enqueue with `first`.
-  void keep_at_head(JobCore& job) noexcept;
+  void note_arrival(JobCore& job, bool first) noexcept;
+  void move(Ticket& ticket, int priority, bool first) noexcept;
+  /// For the debug trace: what a queued job waits for, if anything.
+  std::string wait_text(const JobCore& queued) const;
   void restart(JobCore& running, std::source_location where) noexcept;
 
   bool can_start(const Ticket& ticket) const noexcept;

@@ -131,6 +131,22 @@ AnyJob Queue::last_where(const JobPredicate& matches) const {
   return {};
 }
 
+std::optional<int> Queue::priority_of(const AnyJob& job) const {
+  const LaneCore& lane = detail::lane_behind(core_);
+  if (!job || !lane.holds(*detail::job_of(job))) return std::nullopt;
+  return detail::priority_of(*detail::job_of(job));
+}
+
+bool Queue::set_priority(const AnyJob& job, int priority) const {
+  if (priority_of(job).value_or(priority) == priority) return false;
+  detail::as_lane(*core_).set_priority(*detail::job_of(job), priority);
+  return true;
+}
+
+bool Queue::promote(const AnyJob& job, int priority) const {
+  return priority_of(job).value_or(priority) < priority && set_priority(job, priority);
+}
+
 bool Queue::remove(const AnyJob& job, Removal how, Where where) const {
   LaneCore& lane = detail::lane_behind(core_);
   if (!job) return false;

@@ -98,6 +98,15 @@ TEST_F(OutOfMemory, enqueue_under_a_policy_evicts_all_or_nothing) {
   expect_run("+k, -k, +k, -k");
 }
 
+TEST_F(OutOfMemory, a_job_takes_a_priority_or_stays_as_it_was) {
+  const auto plain = add({});
+  const auto keyed = job({.key = "k"}, works());
+  squeeze([&] { c->enqueue_job(keyed, {.priority = -1}); });
+  squeeze([&] { c->queue().promote(plain, 1); });
+  squeeze([&] { add({.key = "k", .policy = Policy::droppable, .priority = 2}); });
+  expect_run("+k, -k, +, -");
+}
+
 TEST_F(OutOfMemory, enqueue_job_leaves_the_job_usable) {
   const auto first = job({.key = "k"}, works());
   const auto second = job({.key = "k"}, works());

@@ -32,7 +32,7 @@ CONTROLLER_PARTS = [
     "Owned(Uploader) = {",
     " = open = {state = ",
     "{sent = 3}",
-    f"queue = Job((Op::sync, 2)) in its body, {AT}; 1 queued: Job((Op::sync, 3))",
+    f"queue = Job((Op::sync, 2)) in its body, {AT}; 3 queued: Job(1), Job((Op::sync, 3)), Job(-1)",
     f"lane thumbnails = {THUMBNAIL}",
     f"thumbnails_ = {THUMBNAIL}",
     "retries_ = 5",

@@ -31,6 +31,7 @@ class Uploader : public solo::Controller<std::variant<Offline, Ready>> {
   explicit Uploader(solo::Init init) : Controller(init, Ready{3}) {}
 
   solo::Job<int> sync(int item) { return enqueue({.key = {Op::sync, item}}, &Uploader::send); }
+  void sync_at(int priority) { enqueue({.key = priority, .priority = priority}, &Uploader::send); }
   solo::Job<int> thumbnail() { return thumbnails_.enqueue({.key = "thumbnail"}, &Uploader::send); }
 
  private:
@@ -65,6 +66,8 @@ int main() {
   const solo::Job<std::unique_ptr<int>> taken =
       solo::spawn(loop, [](solo::JobContext) { return std::make_unique<int>(1); });
   loop.advance(std::chrono::milliseconds(1500));
+  uploader->sync_at(-1);
+  uploader->sync_at(1);
   static_cast<void>(taken.outcome()->take());
   const solo::Job<int> cancelling = uploader->thumbnail();
   loop.poll();

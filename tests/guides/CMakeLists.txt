@@ -6,6 +6,7 @@ solo_add_test(manual_test SOURCES
   jobs_and_queue_test.cpp
   lanes_and_pools_test.cpp
   lifetimes_test.cpp
+  priorities_test.cpp
   resources_test.cpp
   state_and_rules_test.cpp
   testing_test.cpp

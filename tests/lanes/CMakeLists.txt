@@ -2,7 +2,9 @@ solo_add_test(lanes_test TIMEOUT 60 SOURCES
   accumulator_test.cpp
   capacity_test.cpp
   lane_test.cpp
+  order_property_test.cpp
   pool_test.cpp
+  priority_test.cpp
   timing_test.cpp
   until_test.cpp)
 

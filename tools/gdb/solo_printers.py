@@ -249,12 +249,21 @@ def handle_text(handle):
 # Controllers
 
 
+def priority_of(core):
+    return int(object_at(word_at(int(core["label"].address)), "solo::detail::Ticket")["priority"])
+
+
 def jobs_in(lane):
-    """The running and the queued jobs of a lane, oldest first."""
+    """The running jobs of a lane, oldest first, and the queued ones in their order."""
+
+    def jobs_on(links):
+        return jobs_from(links["ends_"]["next"], "next", int(links["ends_"].address))
+
     running = list(jobs_from(lane["roots"]["newest_"], "older_"))
-    lists = [lane["queue_"][part]["ends_"] for part in ("overtaken_", "fresh_")]
-    queued = (jobs_from(ends["next"], "next", int(ends.address)) for ends in lists)
-    return reversed(running), itertools.chain(*queued)
+    aside = lane["queue_"]["aside_"]["list_"]
+    high = itertools.takewhile(lambda core: priority_of(core) >= 0, jobs_on(aside))
+    low = itertools.dropwhile(lambda core: priority_of(core) >= 0, jobs_on(aside))
+    return reversed(running), itertools.chain(high, jobs_on(lane["queue_"]["plain_"]), low)
 
 
 def lane_text(lane):

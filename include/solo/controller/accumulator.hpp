@@ -23,6 +23,8 @@ struct AccumulatorOptions {
   /// The most events that may wait in groups that have not started, at least 1. A further `add`
   /// returns a job that is `Cancelled(full)`.
   std::optional<std::size_t> capacity{};
+  /// That of each group in its queue.
+  int priority = 0;
   Describe describe{};
   bool cancellable = true;
   Timeout timeout{};

@@ -90,7 +90,8 @@ class BasicLane : public AnyLane {
   auto enqueue(OptionsFor<EnqueueOptions, F> options, F&& body,
                Where where = OptionsSite::current()) const {
     auto made = make_with(options, std::forward<F>(body), where);
-    detail::enqueue(own_lane(), Access::core(made), {options.policy, options.first});
+    detail::enqueue(own_lane(), Access::core(made),
+                    {options.policy, options.first, options.priority});
     return made;
   }
   /// The same for a job that this lane has made. If it throws, the job stays usable.
@@ -119,8 +120,8 @@ class BasicLane : public AnyLane {
   auto accumulate(OptionsFor<AccumulatorOptions, F> options, Merge merge, F&& body,
                   Where where = Where::current()) const {
     using Core = AccumulatorOf<E, Merge, std::decay_t<F>, ContextFor<F>>;
-    AccumulatorCore::Setup setup{settings_of(options), options.policy, options.timing,
-                                 options.capacity, where};
+    AccumulatorCore::Setup setup{settings_of(options), options.policy,   options.timing,
+                                 options.capacity,     options.priority, where};
     return Access::make<Accumulator<E, typename Core::Result>>(
         make_ref<Core>(own_lane(), std::move(setup), std::move(merge), std::forward<F>(body)));
   }

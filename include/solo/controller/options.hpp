@@ -13,7 +13,8 @@ namespace solo {
 enum class Policy : std::uint8_t {
   /// Nothing.
   sequential,
-  /// If one is queued or running, the call returns that one and discards the newcomer.
+  /// If one is queued or running, the call returns that one and discards the newcomer. A queued one
+  /// is promoted to the newcomer's priority.
   droppable,
   /// Queued ones are removed, unless they are not cancellable. The running one goes on.
   replace,
@@ -48,8 +49,10 @@ struct SoloJobOptions {
 /// For `enqueue_job`.
 struct Placement {
   Policy policy = Policy::sequential;
-  /// Joins at the head of the queue.
+  /// Joins ahead of the queued jobs of its priority.
   bool first = false;
+  /// Higher starts first. It interrupts no running job, but a full queue ends a lower one for it.
+  int priority = 0;
 };
 
 /// For `enqueue`: the members of `SoloJobOptions` and of `Placement`.
@@ -58,6 +61,7 @@ struct EnqueueOptions {
   Key key{};
   Policy policy = Policy::sequential;
   bool first = false;
+  int priority = 0;
   Describe describe{};
   bool cancellable = true;
   Timeout timeout{};
@@ -71,7 +75,7 @@ struct EnqueueOptions {
 /// For a lane, a pool or the controller's own queue.
 struct LaneOptions {
   /// The most jobs that may be queued, at least 1. A further one ends at once as
-  /// `Cancelled(full)`, unless its policy finds it a match or makes room for it.
+  /// `Cancelled(full)`, unless its policy finds it a match, or its policy or priority makes room.
   std::optional<std::size_t> capacity{};
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <source_location>
 #include <utility>
 #include <vector>
@@ -23,12 +24,19 @@ class Queue {
   using Where = std::source_location;
 
  public:
-  /// In queue order. A ready job may start before an earlier one that is not.
+  /// In queue order, which is by priority. A ready job may start before an earlier one that is not.
   std::vector<AnyJob> jobs() const;
   std::size_t length() const;
   bool is_empty() const { return length() == 0; }
   /// An empty handle if none matches.
   AnyJob last_where(const JobPredicate& matches) const;
+
+  /// None if the job is not queued here.
+  std::optional<int> priority_of(const AnyJob& job) const;
+  /// Moves a job that is queued here to the tail of another priority. Returns whether it did.
+  bool set_priority(const AnyJob& job, int priority) const;
+  /// The same, but only to a higher one.
+  bool promote(const AnyJob& job, int priority) const;
 
   /// Returns whether it removed the job.
   bool remove(const AnyJob& job, Removal how = {}, Where where = Where::current()) const;

@@ -21,6 +21,7 @@ class EventGroup : public Ticket, public ListLink<GroupOrder> {
   void drop_callbacks() noexcept final;
   bool is_ready() const noexcept final;
   void on_queued() noexcept final;
+  void on_reranked() noexcept final;
   void on_picked() noexcept final { is_sealed_ = true; }
   void on_left_queue(bool starts) noexcept final;
   void on_run_over() noexcept final;
@@ -53,6 +54,7 @@ class AccumulatorCore : public Counted, Timer {
     AccumulationPolicy policy;
     Timing timing;
     std::optional<std::size_t> capacity;
+    int priority;
     std::source_location where;
   };
 
@@ -87,6 +89,8 @@ class AccumulatorCore : public Counted, Timer {
   std::size_t waiting_events_ = 0;
   std::size_t running_groups_ = 0;
   TimePoint interval_end_ = TimePoint::min();
+  /// A group has changed its priority, so the oldest may not be the first in the lane's queue.
+  bool is_out_of_order_ = false;
 };
 
 }  // namespace solo::detail

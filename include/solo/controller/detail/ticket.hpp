@@ -49,7 +49,7 @@ void apply(JobCore& job, JobSettings&& settings);
 /// books. A job with no name and no conditions does without.
 ///
 /// Its stack link is among the jobs with a `keep_while`, its list link among the queued jobs of its
-/// key, and its heap node among the overtaken jobs that may now start.
+/// key, and its heap node among the jobs set aside that may now start.
 struct Ticket : JobLabel, Conditions, StackLink<Ticket>, ListLink<KeyOrder>, HeapNode {
   explicit Ticket(JobCore& owner) noexcept : job(owner) {}
 
@@ -58,6 +58,7 @@ struct Ticket : JobLabel, Conditions, StackLink<Ticket>, ListLink<KeyOrder>, Hea
   // The stages of a root job, for accumulators. Only a job with `is_timed` is told.
   virtual bool is_ready() const noexcept { return true; }
   virtual void on_queued() noexcept {}
+  virtual void on_reranked() noexcept {}
   virtual void on_picked() noexcept {}
   virtual void on_left_queue(bool /*starts*/) noexcept {}
   virtual void on_run_over() noexcept {}
@@ -65,19 +66,32 @@ struct Ticket : JobLabel, Conditions, StackLink<Ticket>, ListLink<KeyOrder>, Hea
   JobCore& job;
   /// Set while it is a root that is queued or running, if it has a key.
   KeyEntry* entry = nullptr;
-  /// The latest revision about which its `keep_while` has thrown, which is reported once.
-  std::uint64_t threw_at = 0;
+  union {
+    /// The latest revision about which its `keep_while` has thrown, which is reported once.
+    std::uint64_t threw_at = 0;
+    /// In its place while the job is queued at an end of a stretch: the other end.
+    Ticket* far_end;
+  };
+  int priority = 0;
   /// Its state handlers and those of its descendants will not run.
   bool lost_handlers = false;
   /// Its job has finished, and had its state handler.
   bool is_over = false;
-  /// It is queued, and could not start when its turn came.
-  bool is_overtaken = false;
   bool is_timed = false;
+  /// It is queued, and has a priority or could not start when its turn came.
+  bool is_aside : 1 = false;
+  /// A stretch is a row of queued jobs that a full queue has found not to be cancellable.
+  bool begins_stretch : 1 = false;
+  bool ends_stretch : 1 = false;
 };
 
 inline Ticket* ticket_of(const JobCore& job) noexcept {
   return static_cast<Ticket*>(job.label.get());
+}
+
+inline int priority_of(const Ticket& ticket) noexcept { return ticket.priority; }
+inline int priority_of(const JobCore& job) noexcept {
+  return job.label ? ticket_of(job)->priority : 0;
 }
 
 }  // namespace solo::detail
