@@ -223,6 +223,34 @@ TEST_F(QtTest, a_dialog_gives_its_answer_or_is_rejected_with_its_job) {
   EXPECT_THROW(static_cast<void>(solo::ask(&window)), solo::ArgumentError);
 }
 
+TEST_F(QtTest, D_18_a_window_goes_while_its_job_awaits_a_dialog) {
+  struct Window : QWidget {
+    solo::Owned<Counter> controller;
+  };
+  for (const bool is_member : {true, false}) {
+    for (const std::string wait : {"ask", "signal", "answered", "future", "timeout"}) {
+      auto window = std::make_unique<Window>();
+      if (is_member) window->controller = solo::make<Counter>(loop);
+      Counter& owned =
+          is_member ? *window->controller : solo::make_owned_by<Counter>(window.get(), loop);
+      const auto job = owned.submit([&](Ctx) -> Task<> {
+        const support::Tracked local(log, "local");
+        QDialog box(window.get());
+        box.open();
+        if (wait == "ask") co_await solo::ask(&box);
+        if (wait == "future") co_await QtFuture::connect(&box, &QDialog::finished);
+        if (wait == "timeout") co_await solo::with_timeout(1h, solo::ask(&box));
+        co_await solo::next_signal(&box, &QDialog::finished);
+      });
+      run_until([&] { return job.is_running(); });
+      if (wait == "answered") window->findChild<QDialog*>()->accept();
+      window.reset();
+      EXPECT_EQ(log.take(), "~local") << wait;
+      run();
+    }
+  }
+}
+
 TEST_F(QtTest, a_dialog_may_be_answered_before_the_wait_or_be_destroyed_during_it) {
   auto dialog = std::make_unique<QDialog>();
   start([&](Ctx) -> Task<> {
