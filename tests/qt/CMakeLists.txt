@@ -1,7 +1,7 @@
-if(NOT TARGET solo-sync-qt OR NOT TARGET solo-qml)
+if(NOT TARGET solo-sync-qt OR NOT TARGET solo-qml OR NOT TARGET solo-library)
   return()
 endif()
-find_package(Qt6 6.4 QUIET COMPONENTS Concurrent Network Qml Test Widgets)
+find_package(Qt6 6.4 QUIET COMPONENTS Concurrent Network Qml Quick Test Widgets)
 if(NOT Qt6_FOUND)
   solo_leave_out("the Qt tests" "Qt Network and Qt Test")
   return()
@@ -9,9 +9,10 @@ endif()
 
 # solo's headers come first here, as they are precompiled, and Qt's come first in the examples.
 solo_add_test(qt_test
-  SOURCES device_test.cpp host_test.cpp main.cpp model_test.cpp objects_test.cpp qml_test.cpp
-    quit_test.cpp waits_test.cpp window_test.cpp
-  LIBRARIES conformance countdown sync_window Qt6::Concurrent Qt6::Network Qt6::Qml Qt6::Test
+  SOURCES device_test.cpp host_test.cpp library_test.cpp main.cpp model_test.cpp objects_test.cpp
+    qml_test.cpp quit_test.cpp waits_test.cpp window_test.cpp
+  LIBRARIES conformance countdown photo_library sync_window
+    Qt6::Concurrent Qt6::Network Qt6::Qml Qt6::Quick Qt6::Test
   ENVIRONMENT QT_QPA_PLATFORM=offscreen QT_QUICK_BACKEND=software QML_DISABLE_DISK_CACHE=1)
 solo_compile_as_one(qt_test)
 

@@ -3,6 +3,9 @@
 
 #include "qt/fixture.hpp"
 
+// Qt Quick's software renderer leaks the textures that a window shows last, in any program.
+extern "C" const char* __lsan_default_suppressions() { return "leak:QSGTexture::QSGTexture\n"; }
+
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   const qt_fixture::Application application(argc, argv);
