@@ -32,6 +32,14 @@ if(TARGET solo::qt)
   set_target_properties(bench_qt PROPERTIES AUTOMOC ON)
 endif()
 
+if(TARGET photo_library)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+  add_executable(solo-bench-qt qt/main.cpp qt/row_change.cpp qt/stall.cpp)
+  target_link_libraries(solo-bench-qt PRIVATE photo_library Qt6::Widgets)
+  solo_compile_as_one(solo-bench-qt)
+  set(run_qt_bench COMMAND solo-bench-qt)
+endif()
+
 # The library is named by its path, since the Boost that CMake finds may be another.
 if(SOLO_BENCH_COBALT_PREFIX)
   find_library(cobalt boost_cobalt PATHS ${SOLO_BENCH_COBALT_PREFIX}/lib
@@ -54,6 +62,7 @@ add_custom_target(run-bench
   COMMAND solo-bench
   COMMAND solo-bench-load
   COMMAND solo-bench-explorer
+  ${run_qt_bench}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile-time ${CMAKE_CXX_COMPILER}
     -idirafter ${SOLO_ASIO_INCLUDE_DIR} -DASIO_HAS_CO_AWAIT -DASIO_HAS_STD_COROUTINE
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/copy-time $<TARGET_FILE:solo-sync>
