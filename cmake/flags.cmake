@@ -28,6 +28,8 @@ function(solo_set_library_properties target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   # GCC would pack pairs of list pointers into vectors, which takes more instructions.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+  # It would also guess that a job's body is the empty one of the base class.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-devirtualize-speculatively>)
   if(SOLO_SANITIZE)
     target_link_options(${target} INTERFACE -fsanitize=${SOLO_SANITIZE})
   endif()

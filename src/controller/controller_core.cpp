@@ -112,7 +112,7 @@ void ControllerCore::end_first_turn_early() noexcept {
   loop().post(pump_);
 }
 
-void ControllerCore::take_turn() noexcept {
+SOLO_FLATTEN void ControllerCore::take_turn() noexcept {
   const auto self = Ref<ControllerCore>::adopt(this);
   may_declare_ = false;
   ++holds_;
@@ -164,7 +164,7 @@ bool ControllerCore::is_any_lane_pinned() noexcept {
   return is_pinned;
 }
 
-void ControllerCore::settle() noexcept {
+SOLO_NOINLINE void ControllerCore::settle() noexcept {
   bool is_busy = holds_ != 0;
   for_each_lane([&](const LaneCore& lane) { is_busy = is_busy || !lane.is_idle(); });
   if (is_busy) return;

@@ -38,7 +38,7 @@ void ControllerCore::tell_created() noexcept {
 
 void ControllerCore::tell_close() noexcept { tell(&Observer::on_close, &AnyController::on_close); }
 
-void ControllerCore::tell_change(const AnyTransition& change) noexcept {
+SOLO_NOINLINE void ControllerCore::tell_change(const AnyTransition& change) noexcept {
   tell(&Observer::on_change, &AnyController::tell_change, change);
 }
 
@@ -77,7 +77,7 @@ void ControllerCore::ask_to_answer(JobCore& job, const Failed& failure) {
   user_->on_unanswered(handle_of(job), failure);
 }
 
-void ControllerCore::report_listener_error(const std::exception_ptr& error) noexcept {
+SOLO_NOINLINE void ControllerCore::report_listener_error(const std::exception_ptr& error) noexcept {
   const Failed failure(error);
   try {
     user_->on_listener_error(failure);

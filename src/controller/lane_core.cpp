@@ -6,6 +6,7 @@
 
 #include "controller/controller_core.hpp"
 #include "job/parts.hpp"
+#include "job/plain_path.hpp"
 #include "job/support.hpp"
 
 namespace solo::detail {
@@ -19,7 +20,7 @@ bool LaneCore::can_start(const Ticket& ticket) const noexcept {
   return entry == nullptr || (entry->running == nullptr && entry->queued.front() == &ticket);
 }
 
-SOLO_INLINE void LaneCore::start_ready() noexcept {
+void LaneCore::start_ready() noexcept {
   // A start rule may spin a nested event loop, in which its job must stay the next.
   const auto may_start = [this] {
     return has_free_place() && !queue_.empty() && being_vetted_ == nullptr;
@@ -99,7 +100,7 @@ void LaneCore::free_place(JobCore& root) noexcept {
   if (ticket->is_timed) ticket->on_run_over();
 }
 
-void LaneCore::review_key(KeyEntry& entry) noexcept {
+SOLO_NOINLINE void LaneCore::review_key(KeyEntry& entry) noexcept {
   if (entry.queued.empty()) return keys_.prune(entry);
   if (is_pool) reconsider(*entry.queued.front());
 }

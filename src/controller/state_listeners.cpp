@@ -38,7 +38,7 @@ void StateListeners::remove(StateListener& listener) noexcept {
   if (calling_ != &listener) let_go(listener);
 }
 
-void StateListeners::reserve(std::uint64_t changes) {
+SOLO_NOINLINE void StateListeners::reserve(std::uint64_t changes) {
   for (StateListener* listener = list_.front(); listener != nullptr;
        listener = list_.after(*listener)) {
     listener->reserve(changes);

@@ -18,7 +18,7 @@ namespace detail {
 namespace {
 
 /// For the exception being handled.
-void keep_or_report(LoopCore& loop, std::exception_ptr& first_error) noexcept {
+SOLO_NOINLINE void keep_or_report(LoopCore& loop, std::exception_ptr& first_error) noexcept {
   if (first_error) return loop.report_uncaught(Failed(std::current_exception()));
   first_error = std::current_exception();
 }
@@ -94,7 +94,7 @@ void StateStore::write(ControllerCore& controller, JobCore* writer, Ref<StateCel
   if (error) std::rethrow_exception(error);
 }
 
-StateStore::Change& StateStore::defer(const Change& change) {
+SOLO_NOINLINE StateStore::Change& StateStore::defer(const Change& change) {
   return *new Change{change,
                      {},
                      {},
@@ -124,7 +124,7 @@ void StateStore::publish_all(ControllerCore& controller, std::exception_ptr& fir
 
 void StateStore::discard(const Change* deferred) noexcept { delete deferred; }
 
-void StateStore::end_waits() noexcept {
+SOLO_NOINLINE void StateStore::end_waits() noexcept {
   Stack<ChangeWait> oldest_first;
   waits_.pour_into(oldest_first);
   while (ChangeWait* wait = oldest_first.pop()) wait->complete();
@@ -136,8 +136,8 @@ void StateStore::note_read(const JobCore& job) {
   reads_->by_root[&root_above(job)] = revision_;
 }
 
-void StateStore::trace_write(LoopCore& loop, const JobCore* writer,
-                             const StateCell& next) noexcept {
+SOLO_NOINLINE void StateStore::trace_write(LoopCore& loop, const JobCore* writer,
+                                           const StateCell& next) noexcept {
   const std::string text = AnyState(next).text();
   if (writer == nullptr) return trace(loop, [&] { return "external_set_state: " + text; });
   trace(loop, [&] {
@@ -178,7 +178,7 @@ void require_can_write(Scope& lane, const JobCore* job) {
     throw_state_error("the state was written after the controller had finished closing");
 }
 
-void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next) {
+SOLO_FLATTEN void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next) {
   ControllerCore& controller = as_lane(lane).controller();
   controller.state.write(controller, job, std::move(next));
   if (job != nullptr && job->is_cancelled()) throw_cancellation(*job);

@@ -5,7 +5,7 @@
 namespace solo::detail {
 
 /// Takes `mark::busy` or `mark::spreading` off the job, and gives it the turn that it has missed.
-inline void end_busy(JobCore& job, Marks which) noexcept {
+SOLO_INLINE void end_busy(JobCore& job, Marks which) noexcept {
   job.remove_mark(which);
   if (!job.has(mark::stalled)) return;
   job.remove_mark(mark::stalled);
@@ -18,7 +18,7 @@ class Busy : Pinned {
   explicit Busy(JobCore& job) noexcept : job_(job), was_busy_(job.has(mark::busy)) {
     job.add_mark(mark::busy);
   }
-  ~Busy() {
+  SOLO_INLINE ~Busy() {
     if (!was_busy_) end_busy(job_, mark::busy);
   }
 

@@ -30,7 +30,7 @@ const char* wording_of(Verdict verdict) {
 }
 
 /// The table of CAN-2.
-Verdict verdict_for(const JobCore& job, Force force) noexcept {
+SOLO_INLINE Verdict verdict_for(const JobCore& job, Force force) noexcept {
   if (job.is_finished() || job.is_cancelled()) return Verdict::ignored;
   const bool may_refuse = force == Force::no;
   if (job.phase() >= Phase::body) {
@@ -46,14 +46,15 @@ Verdict verdict_for(const JobCore& job, Force force) noexcept {
 }
 
 /// The job stays as it is, in its place among its siblings, until the cascade has told it.
-void accept(JobCore& job, const Cancelled& request) noexcept {
-  job.set_cancelled(job.has_started() ? request : with_started(request, Started::no));
+SOLO_INLINE void accept(JobCore& job, const Cancelled& request) noexcept {
+  job.has_started() ? job.set_cancelled(request)
+                    : job.set_cancelled(with_started(request, Started::no));
   job.stopping = job.phase() == Phase::body;
   job.add_mark(mark::spreading);
   if (auto* const cancellation = find<Cancellation>(job)) cancellation->drop_held();
 }
 
-Verdict decide(JobCore& job, const Cancelled& request, Force force) noexcept {
+SOLO_INLINE Verdict decide(JobCore& job, const Cancelled& request, Force force) noexcept {
   const Verdict verdict = verdict_for(job, force);
   if (verdict == Verdict::accepted) accept(job, request);
   if (verdict == Verdict::held) find<Cancellation>(job)->hold(request);
@@ -116,7 +117,7 @@ class Cascade : Pinned {
 
  private:
   /// Runs the job's callbacks and interrupts its wait. Returns its next older sibling.
-  JobCore* tell(JobCore& job) noexcept {
+  SOLO_INLINE JobCore* tell(JobCore& job) noexcept {
     if (job.parts != nullptr) {
       tell_cancellation(job);
       if (const auto* const chain = find<Chain>(job)) chain->list_neighbours(links_);

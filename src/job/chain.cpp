@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "job/parts.hpp"
+#include "job/plain_path.hpp"
 #include "job/support.hpp"
 #include "solo/job/job.hpp"
 #include "solo/job/reasons.hpp"

@@ -28,7 +28,9 @@ namespace {
                        : "unattended work cannot start a child of " + job.name());
 }
 
-[[noreturn]] void throw_foreign(const JobCore& parent, const JobCore& child) {
+SOLO_NOINLINE void require_same_family(const JobCore& parent, const JobCore& child) {
+  child.loop->require_own_thread();
+  if (child.scope->family() == parent.scope->family()) return;
   throw ArgumentError(
       child.name() +
       (parent.scope->family() != nullptr
@@ -62,7 +64,8 @@ std::optional<Cancelled> ask_start_rules(JobCore& child) {
   }
 }
 
-/// `become_child_of` with all that it may involve. Returns whether the child may start.
+}  // namespace
+
 SOLO_NOINLINE bool admit(JobCore& parent, JobCore& child, const Cancelled* refusal) {
   if (parent.has(mark::wary_parent)) bequeath(parent, child);
   if (child.scope != parent.scope) move_to(child, *parent.scope);
@@ -80,14 +83,6 @@ SOLO_NOINLINE bool admit(JobCore& parent, JobCore& child, const Cancelled* refus
   return !child.is_finished();
 }
 
-SOLO_INLINE void adopt_unless_cancelled(JobCore& parent, JobCore& child) {
-  const bool was_cancelled = parent.is_cancelled();
-  adopt(parent, child);
-  if (was_cancelled) throw_cancellation(parent);
-}
-
-}  // namespace
-
 void require_unused(const JobCore& job) {
   if (job.phase() != Phase::created) throw_used(job);
 }
@@ -99,36 +94,27 @@ void require_can_parent(const JobCore& parent) {
 }
 
 void require_adoptable(const JobCore& parent, const JobCore& child) {
-  if (child.scope != parent.scope && child.scope->family() != parent.scope->family()) {
-    throw_foreign(parent, child);
-  }
+  if (child.scope != parent.scope) require_same_family(parent, child);
   require_unused(child);
 }
 
-void adopt(JobCore& parent, JobCore& child, const Cancelled* refusal) {
-  const bool is_plain = !parent.has(mark::cancelled | mark::wary_parent) && refusal == nullptr &&
-                        child.scope == parent.scope && !child.needs_ruling();
-  if (is_plain) {
-    child.become_child_of(parent);
-  } else if (!admit(parent, child, refusal)) {
-    return;
-  }
-  parent.children.push(child);
-  child.start();
-  if (child.phase() == Phase::body) note_borrows(parent, child);
-}
+namespace {
 
-void start_child(JobCore& parent, JobCore& child) {
+SOLO_INLINE void start_checked(JobCore& parent, JobCore& child, std::uint32_t readers) {
   require_can_parent(parent);
   require_adoptable(parent, child);
-  adopt_unless_cancelled(parent, child);
+  child.readers += readers;
+  const bool was_cancelled = parent.is_cancelled();
+  adopt(parent, child);
+  if (was_cancelled) throw_cancellation(parent);
 }
 
-void start_run(JobCore& parent, JobCore& child) {
-  require_can_parent(parent);
-  require_adoptable(parent, child);
-  ++child.readers;
-  adopt_unless_cancelled(parent, child);
+}  // namespace
+
+SOLO_NOINLINE void start_child(JobCore& parent, JobCore& child) { start_checked(parent, child, 0); }
+
+SOLO_NOINLINE void start_run(JobCore& parent, JobCore& child) {
+  start_checked(parent, child, 1);
   // Not before, since nobody can await a future that this call has yet to return.
   child.is_promised = true;
   if (child.has_failed()) need<ErrorRoute>(child).schedule_check();
@@ -143,7 +129,7 @@ void start_released_run(JobCore& parent, ChildValue& value) {
   start_run(parent, *value.child);
 }
 
-void start_root(JobCore& job, LoopCore* target) {
+SOLO_NOINLINE void start_root(JobCore& job, LoopCore* target) {
   require_unused(job);
   if (target == nullptr) target = job.loop->is_shut_down() ? this_thread.loop : job.loop;
   if (target == nullptr)
@@ -158,8 +144,7 @@ void start_root(JobCore& job, LoopCore* target) {
 void start_later(JobCore& job) noexcept {
   LoopCore& loop = *job.loop;
   job.become_root();
-  // No turn will come, and the start turns it away.
-  loop.is_shut_down() ? job.start() : loop.post(job);
+  loop.post(job);
   loop.flush_if_shut_down();
 }
 

@@ -1,14 +1,29 @@
 #pragma once
 
-#include "solo/job/detail/job_core.hpp"
+#include "job/borrowers.hpp"
+#include "job/plain_path.hpp"
+#include "solo/job/detail/job_calls.hpp"
 
 namespace solo::detail {
 
 /// Throws if `child` cannot be one of that job's.
 void require_adoptable(const JobCore& parent, const JobCore& child);
 
+/// `become_child_of` with all that it may involve. Returns whether the child may start.
+bool admit(JobCore& parent, JobCore& child, const Cancelled* refusal);
+
 /// Makes the job a child and starts it, unless there is a `refusal`, its start rules give one or
 /// the parent is cancelled: then it ends unstarted. Throws what its start rules throw.
-void adopt(JobCore& parent, JobCore& child, const Cancelled* refusal = nullptr);
+SOLO_INLINE void adopt(JobCore& parent, JobCore& child, const Cancelled* refusal = nullptr) {
+  if (refusal == nullptr && !parent.has(mark::cancelled | mark::wary_parent) &&
+      child.scope == parent.scope && !child.needs_ruling()) {
+    child.become_child_of(parent);
+  } else if (!admit(parent, child, refusal)) {
+    return;
+  }
+  parent.children.push(child);
+  child.start();
+  if (child.phase() == Phase::body) note_borrows(parent, child);
+}
 
 }  // namespace solo::detail

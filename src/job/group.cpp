@@ -59,7 +59,7 @@ Ref<Group> Group::start(JobCore& parent, Vector<Ref<JobCore>> branches, Mode mod
   return group;
 }
 
-void Group::start_branches() noexcept {
+SOLO_NOINLINE void Group::start_branches() noexcept {
   retain();
   for (const Ref<JobCore>& branch : branches_) start_branch(*branch);
   stage_ = Stage::running;
@@ -78,16 +78,18 @@ SOLO_INLINE void Group::start_branch(JobCore& branch) noexcept {
     ++branch.readers;
     // A race that is decided starts no more, since a body may take what it cannot give back.
     const bool has_lost = is_race_ && decider_ != nullptr && branch.is_cancellable;
-    if (!has_lost) return adopt(*parent_, branch);
-    adopt(*parent_, branch,
-          &sibling_request(decider_->is_done() ? nullptr : exception_of(*decider_)));
+    adopt(*parent_, branch, has_lost ? &request_to_losers() : nullptr);
   } catch (...) {
     error_ = std::current_exception();
     if (branch.group == this) leave_out(branch);
   }
 }
 
-void Group::leave_out(JobCore& branch) noexcept {
+SOLO_NOINLINE const Cancelled& Group::request_to_losers() noexcept {
+  return sibling_request(decider_->is_done() ? nullptr : exception_of(*decider_));
+}
+
+SOLO_NOINLINE void Group::leave_out(JobCore& branch) noexcept {
   // Somebody else may have started it, and it may have come as far as a barrier.
   if (branch.has(mark::held)) branch.loop->post(branch);
   let_go_of(branch);
@@ -116,7 +118,7 @@ SOLO_INLINE void Group::arrive_at_first_barrier(const JobCore* branch) noexcept 
   if (at_second + (branch != nullptr ? 1 : 0) != branches_.size()) release_held(Phase::children);
 }
 
-void Group::release_held(Phase latest) noexcept {
+SOLO_NOINLINE void Group::release_held(Phase latest) noexcept {
   for (const Ref<JobCore>& branch : branches_) {
     if (branch->group != this || !branch->has(mark::held) || branch->phase() > latest) continue;
     branch->remove_mark(mark::held);
@@ -138,7 +140,7 @@ void Group::body_failed(JobCore& branch) noexcept {
   if (!is_race_) note_decider(branch);
 }
 
-void Group::note_decider(JobCore& branch) noexcept {
+SOLO_NOINLINE void Group::note_decider(JobCore& branch) noexcept {
   if (stage_ > Stage::running || decider_ != nullptr) return;
   decider_ = &branch;
   if (stage_ == Stage::running) act_on_decider();
@@ -188,7 +190,7 @@ void Group::branch_finished(JobCore& branch) noexcept {
   post_turn_if_due();
 }
 
-void Group::post_turn_if_due() noexcept {
+SOLO_NOINLINE void Group::post_turn_if_due() noexcept {
   const bool may_commit = is_race_ ? decider_ != nullptr && unfinished_ == 1 : before_second_ == 0;
   const bool is_due =
       stage_ == Stage::running ? may_commit : stage_ == Stage::failing && unfinished_ == 0;
@@ -269,7 +271,7 @@ void Group::conclude_failure() noexcept {
   unlink_if_linked();
   answer_losers();
   stage_ = Stage::failed;
-  if (!waiters_.empty()) tell_waiters(waiters_);
+  tell_waiters(waiters_);
   if (!is_claimed_ && !is_cancelled_exception(error_)) {
     parent_->loop->report_uncaught(thrown_ != nullptr ? thrown_->failure() : Failed(error_));
   }

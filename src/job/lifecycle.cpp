@@ -1,4 +1,4 @@
-// A job's way from its start to its end. docs/architecture.md draws it.
+// What a job goes through once it is off the plain path. docs/architecture.md draws the whole.
 
 #include <optional>
 #include <utility>
@@ -6,6 +6,7 @@
 #include "job/borrowers.hpp"
 #include "job/busy.hpp"
 #include "job/parts.hpp"
+#include "job/plain_path.hpp"
 #include "job/support.hpp"
 #include "solo/job/any_job.hpp"
 #include "solo/job/detail/group.hpp"
@@ -14,26 +15,17 @@
 namespace solo::detail {
 namespace {
 
-void announce_start(JobCore& job) noexcept {
-  trace(
-      *job.loop, [&job] { return "start " + job.name(); },
-      [&job](Probe& probe) { probe.on_start(job); });
-  if (auto* const cancellation = find<Cancellation>(job)) cancellation->begin_time_limit();
-  if (const auto* const listeners = find<Listeners>(job)) listeners->tell_start();
-  job.scope->on_start(job);
+/// Whether the job is cancelled, and its parent's body may let that out as its own (CAN-12).
+bool may_escape_parent(const JobCore& job) noexcept {
+  return job.is_cancelled() && job.parent != nullptr && job.parent->phase() == Phase::body &&
+         !job.parent->is_cancelled();
 }
 
 /// Makes the outcome final, but for a failure that a cancellation covers.
-void fix_outcome(JobCore& job) noexcept {
+SOLO_NOINLINE void fix_outcome(JobCore& job) noexcept {
   const Busy busy(job);
   if (auto* const cleanup = find<Cleanup>(job)) cleanup->close();
-  if (job.is_cancelled()) {
-    job.drop_value();
-    const JobCore* const parent = job.parent;
-    if (parent != nullptr && parent->phase() == Phase::body && !parent->is_cancelled()) {
-      job.set_cancelled(as_outcome_of(job.cancellation(), job));
-    }
-  }
+  if (may_escape_parent(job)) job.set_cancelled(as_outcome_of(job.cancellation(), job));
   if (auto* const cancellation = find<Cancellation>(job)) cancellation->lose_held();
 }
 
@@ -67,35 +59,22 @@ bool JobCore::may_enter(Phase entered) const noexcept {
 
 // The body.
 
-// Not inlined, so that a parent's locals lie above the stack position of its child's activation.
-SOLO_NOINLINE void JobCore::start() noexcept {
-  const bool is_plain = ((marks & (mark::parts | mark::label)) | scope->marks) == 0;
-  if (!is_plain && loop->is_shut_down()) {
+SOLO_NOINLINE bool JobCore::start_with_marks() noexcept {
+  if (loop->is_shut_down()) {
     set_cancelled(cancelled_for<ShutdownCancelReason>(where, Started::no));
-    return finish_unstarted();
+    finish_unstarted();
+    return false;
   }
-  enter(Phase::body);
-  id = runtime_of(*loop).next_job_id();
-  if (!is_plain) announce_start(*this);
-  if (is_stack_deep()) return loop->post(*this);
-
-  // This spans a child's end too, since what hears of that may start another.
-  const Running running(*this);
-  run_body();
-  if (phase_ == Phase::body) return;
-  parent != nullptr ? end() : loop->post(*this);
-}
-
-SOLO_INLINE void JobCore::run_body() noexcept {
-  state = State::running;
-  try {
-    call_body();
-  } catch (...) {
-    const std::exception_ptr error = std::current_exception();
-    return leave_body(&error);
+  enter_body();
+  if (scope->marks != 0) {
+    trace(
+        *loop, [this] { return "start " + name(); },
+        [this](Probe& probe) { probe.on_start(*this); });
   }
-  if (top != nullptr) drive_frames();
-  if (state != State::suspended) end_body();
+  if (auto* const cancellation = find<Cancellation>(*this)) cancellation->begin_time_limit();
+  if (const auto* const listeners = find<Listeners>(*this)) listeners->tell_start();
+  scope->on_start(*this);
+  return true;
 }
 
 void JobCore::run() noexcept {
@@ -108,88 +87,55 @@ void JobCore::run() noexcept {
     if (!wait->is_complete()) return;
     resume();
     if (state == State::suspended) return;
-  }
-  if (phase_ == Phase::starting) {
-    auto* const chain = find<Chain>(*this);
-    return chain != nullptr && chain->source() != nullptr ? chain->follow_source() : start();
-  }
-  if (phase_ == Phase::body) {
-    // It is idle if the stack was too deep for it to begin within its start.
-    if (state == State::idle && !loop->is_shut_down()) {
-      const Running running(*this);
-      run_body();
-      if (phase_ == Phase::body) return;
-    } else {
-      end_body();
-    }
+    if (phase_ == Phase::body) end_body();
+  } else if (phase_ <= Phase::body) {
+    return run_unsuspended();
   }
   end();
 }
 
-SOLO_INLINE void JobCore::end_body() noexcept {
-  if (state == State::returned) {
-    try {
-      if (!top->error) take_result(*top);
-    } catch (...) {
-      top->error = std::current_exception();
-    }
-    if (top->error) {
-      const std::exception_ptr error = unwind();
-      return leave_body(&error);
-    }
-    std::exchange(top, nullptr)->handle.destroy();
+SOLO_NOINLINE void JobCore::run_unsuspended() noexcept {
+  if (phase_ == Phase::starting) {
+    auto* const chain = find<Chain>(*this);
+    return chain != nullptr && chain->source() != nullptr ? chain->follow_source() : start();
   }
-  leave_body(nullptr);
+  // Either the stack was too deep for the body to begin within its start, or the loop's destruction
+  // has cut its wait.
+  if (loop->is_shut_down()) {
+    end_body();
+  } else {
+    const Running running(*this);
+    run_body();
+  }
+  if (phase_ != Phase::body) end();
 }
 
-/// The frames of a body that has stopped are still there.
-SOLO_INLINE void JobCore::leave_body(const std::exception_ptr* error) noexcept {
-  state = State::idle;
-  stopping = shielded = false;
-  enter(Phase::children);
-  if (error == nullptr && children.empty() && is_done()) return;
-
+SOLO_NOINLINE void JobCore::fail_body(std::exception_ptr error) noexcept {
+  leave_body();
   const Busy busy(*this);
-  if (top == nullptr) stop_borrowing_children(*this, error == nullptr);
-  if (error != nullptr) need<ErrorRoute>(*this).fail(*error);
+  stop_borrowing_children(*this, false);
+  need<ErrorRoute>(*this).fail(error);
+  if (group != nullptr) group->body_failed(*this);
+}
+
+SOLO_NOINLINE void JobCore::note_end_of_body() noexcept {
+  const Busy busy(*this);
+  // A body that has stopped keeps its frames until its children have finished.
+  if (top == nullptr) stop_borrowing_children(*this, true);
   if (group != nullptr && !is_done()) group->body_failed(*this);
 }
 
-// The end.
-
-void JobCore::end() noexcept {
-  if ((marks | scope->marks) != 0 || !children.empty()) return run_epilogue();
-  enter(Phase::finished);
-  if (parent == nullptr) scope->on_finish(*this);
-  wake_waiters();
-  leave_parent();
-  let_go();
-}
+// The epilogue.
 
 /// The end of every job that has a mark or a child. A step that has to wait returns false. What it
 /// waits for then gives the job a turn, which comes through here again and passes the steps before.
 SOLO_NOINLINE void JobCore::run_epilogue() noexcept {
-  const auto pass_first_barrier = [this] {
-    if (group != nullptr && !group->pass_first_barrier(*this)) return false;
-    enter(Phase::cleanup);
-    return true;
-  };
-  const auto clean_up = [this] {
-    // The value's destructor is user code, and may add a first cleanup.
-    if (is_cancelled() && find<Cleanup>(*this) == nullptr) drop_value();
-    auto* const cleanup = find<Cleanup>(*this);
-    return cleanup == nullptr || cleanup->run();
-  };
-  const auto pass_second_barrier = [this] {
-    return group == nullptr || group->pass_second_barrier(*this);
-  };
-
   if (has(mark::held)) return;
   {
     const Busy busy(*this);
-    const bool may_clean_up =
-        phase_ == Phase::cleanup || (outlast_children() && pass_first_barrier());
-    if (!may_clean_up || !clean_up() || !pass_second_barrier()) {
+    const bool is_wound_up =
+        outlast_children() && pass_first_barrier() && clean_up() && pass_second_barrier();
+    if (!is_wound_up) {
       if (has_failed()) need<ErrorRoute>(*this).note_delay();
       return;
     }
@@ -197,22 +143,36 @@ SOLO_NOINLINE void JobCore::run_epilogue() noexcept {
   finish();
 }
 
-bool JobCore::outlast_children() noexcept {
+SOLO_INLINE bool JobCore::outlast_children() noexcept {
   if (!children.empty()) return false;
-  if (auto* const cancellation = find<Cancellation>(*this)) cancellation->end_time_limit();
-  Frame* const stopped = std::exchange(top, nullptr);
-  auto* const loans = find<Loans>(*this);
-  if (loans == nullptr || !loans->keep_if_lent(stopped)) destroy_frames(stopped);
+  if (phase_ != Phase::children) return true;
+  if (parts != nullptr) {
+    if (auto* const cancellation = find<Cancellation>(*this)) cancellation->end_time_limit();
+    if (auto* const loans = find<Loans>(*this)) loans->keep_if_lent(top);
+  }
+  if (top != nullptr) destroy_frames(std::exchange(top, nullptr));
   return true;
 }
 
-void JobCore::finish_unstarted() noexcept {
-  assert(phase_ == Phase::starting);
-  finish();
+SOLO_INLINE bool JobCore::pass_first_barrier() noexcept {
+  if (phase_ != Phase::children) return true;
+  if (group != nullptr && !group->pass_first_barrier(*this)) return false;
+  enter(Phase::cleanup);
+  return true;
 }
 
-/// The rest of the epilogue.
-void JobCore::finish() noexcept {
+SOLO_INLINE bool JobCore::clean_up() noexcept {
+  // The value's destructor is user code, and may add a first cleanup.
+  if (is_cancelled() && find<Cleanup>(*this) == nullptr) drop_value();
+  auto* const cleanup = find<Cleanup>(*this);
+  return cleanup == nullptr || cleanup->run();
+}
+
+SOLO_INLINE bool JobCore::pass_second_barrier() noexcept {
+  return group == nullptr || group->pass_second_barrier(*this);
+}
+
+SOLO_INLINE void JobCore::finish() noexcept {
   publish();
   auto* const loans = find<Loans>(*this);
   const bool is_on_loan = loans != nullptr && loans->outlast_job();
@@ -220,46 +180,55 @@ void JobCore::finish() noexcept {
   if (!is_on_loan) retire();
 }
 
+void JobCore::finish_unstarted() noexcept {
+  assert(phase_ == Phase::starting);
+  finish();
+}
+
 /// One synchronous step, in the order of OUT-6.
-void JobCore::publish() noexcept {
-  if (has(mark::parts | mark::cancelled)) fix_outcome(*this);
-  std::optional<Failed> covered;
-  if (is_cancelled() && has_failed()) {
-    covered = std::move(outcome().failed_);
-    remove_mark(mark::failed);
-  }
+SOLO_INLINE void JobCore::publish() noexcept {
+  if (parts != nullptr || may_escape_parent(*this)) fix_outcome(*this);
   remove_mark(mark::stalled);
   unlink_if_linked();
   enter(Phase::finished);
 
-  owes_end_news = true;
-  if (scope->marks != 0 && kind_of(*this) != Kind::latch) {
-    trace(
-        *loop, [this] { return "finish " + name() + ": " + outcome_text(); },
-        [this](Probe& probe) { probe.on_finish(*this); });
+  if (has(mark::parts | mark::label) || scope->marks != 0) {
+    announce_end();
+  } else if (parent == nullptr) {
+    scope->on_finish(*this);
   }
-  if (parent == nullptr || has(mark::label) || scope->marks != 0) scope->on_finish(*this);
-  if (parts != nullptr) tell_end(*this);
-  owes_cancel_news = owes_end_news = false;
-  if (covered) need<ErrorRoute>(*this).answer_failure(*covered);
+  owes_cancel_news = false;
 
   wake_waiters();
   if (has_failed()) need<ErrorRoute>(*this).schedule_check();
   if (group != nullptr) group->branch_finished(*this);
 }
 
-SOLO_INLINE void JobCore::wake_waiters() noexcept {
-  if (!waiters.empty()) tell_waiters(waiters);
-}
-
-SOLO_INLINE void JobCore::leave_parent() noexcept {
-  JobCore* const former = std::exchange(parent, nullptr);
-  if (former == nullptr) return;
-  unstack();
-  if (former->phase_ == Phase::children && former->children.empty()) loop->post(*former);
+SOLO_NOINLINE void JobCore::announce_end() noexcept {
+  std::optional<Failed> covered;
+  if (is_cancelled() && has_failed()) {
+    covered = std::move(outcome().failed_);
+    remove_mark(mark::failed);
+  }
+  owes_end_news = true;
+  if (scope->marks != 0 && kind_of(*this) != Kind::latch) {
+    trace(
+        *loop, [this] { return "finish " + name() + ": " + outcome_text(); },
+        [this](Probe& probe) { probe.on_finish(*this); });
+  }
+  scope->on_finish(*this);
+  if (find<Listeners>(*this) != nullptr || (parts != nullptr && owes_cancel_news)) tell_end(*this);
+  owes_cancel_news = owes_end_news = false;
+  if (covered) need<ErrorRoute>(*this).answer_failure(*covered);
 }
 
 void JobCore::retire() noexcept {
+  if (has(mark::parts | mark::label | mark::captures)) drop_belongings();
+  let_go();
+}
+
+/// What the body's captures may refer to goes after them, and what refers to them before.
+SOLO_NOINLINE void JobCore::drop_belongings() noexcept {
   if (parts != nullptr) {
     if (auto* const cancellation = find<Cancellation>(*this)) cancellation->retire();
     if (auto* const cleanup = find<Cleanup>(*this)) cleanup->retire();
@@ -270,27 +239,15 @@ void JobCore::retire() noexcept {
     drop_body();
   }
   if (label) label->drop_callbacks();
-  if (parts != nullptr) {
-    auto* const errors = find<ErrorRoute>(*this);
-    if (errors != nullptr) errors->retire();
-    auto* const listeners = find<Listeners>(*this);
-    if (listeners != nullptr && (errors == nullptr || !errors->is_check_due())) listeners->retire();
-    if (auto* const chain = find<Chain>(*this)) chain->retire();
-  }
-  let_go();
+  if (parts == nullptr) return;
+  auto* const errors = find<ErrorRoute>(*this);
+  if (errors != nullptr) errors->retire();
+  auto* const listeners = find<Listeners>(*this);
+  if (listeners != nullptr && (errors == nullptr || !errors->is_check_due())) listeners->retire();
+  if (auto* const chain = find<Chain>(*this)) chain->retire();
 }
 
-/// A child needs no pin, since its root outlasts it.
-SOLO_INLINE void JobCore::let_go() noexcept {
-  if (level == 0) scope->unpin();
-  release();
-}
-
-void JobCore::destroy() noexcept {
-  if (is_finished()) {
-    delete this;
-    return;
-  }
+SOLO_NOINLINE void JobCore::destroy_unstarted() noexcept {
   assert(phase_ == Phase::created);
   if (const auto* const chain = find<Chain>(*this); chain != nullptr && chain->has_followers()) {
     // Nobody can start it any more, so those that follow it would wait for ever.
@@ -325,8 +282,7 @@ void add_waiter(JobCore& job, Waiter& waiter) noexcept {
   job.waiters.push(waiter);
 }
 
-void tell_waiters(Stack<Waiter>& waiters) noexcept {
-  if (waiters.newest()->older() == nullptr) return waiters.pop()->job_finished();
+SOLO_NOINLINE void tell_waiters(Stack<Waiter>& waiters) noexcept {
   Stack<Waiter> oldest_first;
   waiters.pour_into(oldest_first);
   while (Waiter* waiter = oldest_first.pop()) waiter->job_finished();

@@ -24,10 +24,8 @@ void Loans::take_back(bool frames) noexcept {
   }
 }
 
-bool Loans::keep_if_lent(Frame* top) noexcept {
-  if (count_with_frames_ == 0) return false;
-  if (top != nullptr) kept_frames_ = top;
-  return true;
+void Loans::keep_if_lent(Frame*& top) noexcept {
+  if (count_with_frames_ != 0 && top != nullptr) kept_frames_ = std::exchange(top, nullptr);
 }
 
 bool Loans::outlast_job() noexcept {

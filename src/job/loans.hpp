@@ -16,8 +16,8 @@ class Loans : public Pooled, Pinned {
   /// The last one retires a job that has finished.
   void take_back(bool frames) noexcept;
 
-  /// Takes the frames if they are on loan, and returns whether it did.
-  bool keep_if_lent(Frame* top) noexcept;
+  /// Takes the frames if they are on loan, and leaves null.
+  void keep_if_lent(Frame*& top) noexcept;
   /// The job has finished. Returns whether it must wait for loans before it retires.
   bool outlast_job() noexcept;
   bool holds_up_retirement() const noexcept { return holds_up_retirement_; }

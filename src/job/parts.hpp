@@ -34,12 +34,12 @@ inline OptionalParts& need_parts(JobCore& job) {
 
 /// Null if the job has not needed it.
 template <class Part>
-Part* find(const JobCore& job) noexcept {
+SOLO_INLINE Part* find(const JobCore& job) noexcept {
   return job.parts != nullptr ? std::get<std::unique_ptr<Part>>(job.parts->table).get() : nullptr;
 }
 
 template <class Part>
-Part& need(JobCore& job) {
+SOLO_NOINLINE Part& need(JobCore& job) {
   auto& part = std::get<std::unique_ptr<Part>>(need_parts(job).table);
   if (!part) part = std::make_unique<Part>(job);
   return *part;

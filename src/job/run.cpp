@@ -4,11 +4,15 @@
 
 namespace solo::detail {
 
-void ChildWait::vet_from_elsewhere() { vet_wait(fiber(), *child_); }
+void ChildWait::vet_from_elsewhere() {
+  child_->loop->require_own_thread();
+  if (!child_->is_finished()) vet_wait(fiber(), *child_);
+}
 
-std::exception_ptr ChildWait::check_parent(JobCore& parent) const noexcept {
+std::exception_ptr ChildWait::check_waiter() const noexcept {
   try {
-    if (child_->is_done() && parent.phase() == Phase::body) passes_checkpoint(parent, fiber());
+    JobCore& waiter = fiber().job();
+    if (child_->is_done() && waiter.phase() == Phase::body) passes_checkpoint(waiter, fiber());
     return nullptr;
   } catch (...) {
     return std::current_exception();

@@ -38,7 +38,7 @@ inline void destroy_frames(Frame* top) noexcept {
   while (top != nullptr) std::exchange(top, top->caller)->handle.destroy();
 }
 
-/// Oldest first. There must be one at least.
+/// Oldest first.
 void tell_waiters(Stack<Waiter>& waiters) noexcept;
 
 /// What stands between the brackets of the job's name.

@@ -10,7 +10,7 @@ constexpr int longest_stride = 32;
 
 }  // namespace
 
-bool Budget::begin_stride() noexcept {
+SOLO_NOINLINE bool Budget::begin_stride() noexcept {
   left_in_stride_ = 0;
   if (left_after_stride_ == 0) return false;
 

@@ -72,7 +72,7 @@ void LoopCore::end_expecting(Expecting what) noexcept {
   signal();
 }
 
-void LoopCore::wake_host() noexcept {
+SOLO_NOINLINE void LoopCore::wake_host() noexcept {
   signalled_ = true;
   if (host_ != nullptr) host_->wake();
 }
@@ -173,7 +173,7 @@ bool LoopCore::host_runs_here() const noexcept {
   return host_ != nullptr ? host_->runs_here() : executor_ == &this_thread;
 }
 
-void LoopCore::require_host_thread() const {
+SOLO_NOINLINE void LoopCore::require_host_thread() const {
   const std::lock_guard lock(host_mutex_);
   if (executor_ == &this_thread) return;
   if (host_ == nullptr ? owner_.load() == nullptr : host_->runs_here()) return;
@@ -182,7 +182,7 @@ void LoopCore::require_host_thread() const {
       "take a remote() handle on the loop's thread and use that here");
 }
 
-void LoopCore::flush() noexcept {
+SOLO_NOINLINE void LoopCore::flush() noexcept {
   if (std::exchange(flushing_, true)) return;
   const Ref<LoopCore> self(this);
   for (;;) {

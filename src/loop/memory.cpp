@@ -168,7 +168,7 @@ void deallocate_on_heap(void* block, std::size_t size) noexcept {
   ::operator delete(block, std::align_val_t{alignment});
 }
 
-void* refill_and_allocate(std::size_t index) {
+SOLO_NOINLINE void* refill_and_allocate(std::size_t index) {
   const std::size_t size = size_at(index);
   if (is_sanitized()) return allocate_on_heap(size);
   open_lists();
@@ -194,7 +194,7 @@ void* refill_and_allocate(std::size_t index) {
   return first;
 }
 
-void make_room_and_deallocate(void* block, std::size_t index) noexcept {
+SOLO_NOINLINE void make_room_and_deallocate(void* block, std::size_t index) noexcept {
   if (is_sanitized()) return deallocate_on_heap(block, size_at(index));
   open_lists();
   FreeList& list = free_lists[index];
@@ -204,7 +204,7 @@ void make_room_and_deallocate(void* block, std::size_t index) noexcept {
   if (is_full) give_back(index, list, batch_bytes / size_at(index));
 }
 
-void Counted::destroy() noexcept { delete this; }
+SOLO_NOINLINE void Counted::destroy() noexcept { delete this; }
 
 void SharedCounted::destroy() const noexcept { delete this; }
 

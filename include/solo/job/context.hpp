@@ -30,7 +30,14 @@ SOLO_INLINE Ref<JobCore> child_of(X&& handle) {
   static_assert(std::derived_from<Plain<X>, ChildJob<ResultOf<X>>>,
                 "only a job from job(), ctx.child() or solo::deferred() can be a child: a "
                 "continuation, a shared handle or a spawned job is a root, so await it instead");
-  return job_of(std::forward<X>(handle));
+  if constexpr (std::is_lvalue_reference_v<X>) {
+    return job_of(handle);
+  } else {
+    // A move touches nothing of the job, whose thread is checked unless it shares the parent's
+    // scope.
+    require_usable(Access::core(handle));
+    return std::move(Access::core(handle));
+  }
 }
 
 template <class R>
@@ -125,9 +132,10 @@ class JobContext {
   /// Starts a child within the call, and gives its future. A cancelled job throws instead.
   template <detail::JobHandle X>
   SOLO_INLINE auto run(X&& child) const {
+    detail::JobCore& parent = core();
     auto started = detail::child_of(std::forward<X>(child));
-    detail::start_run(core(), *started);
-    return detail::Access::make<Run<detail::ResultOf<X>>>(std::move(started), core_);
+    detail::start_run(parent, *started);
+    return detail::Access::make<Run<detail::ResultOf<X>>>(std::move(started));
   }
   template <detail::JobHandle X, detail::AnyRelease R>
   auto run(X&& child, R&& release) const {

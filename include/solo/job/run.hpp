@@ -15,8 +15,10 @@ namespace detail {
 class ChildWait : public JoinWait {
  public:
   SOLO_INLINE void vet() {
+    if (child_->loop != &loop() || (!child_->is_finished() && &fiber() != child_->parent)) {
+      vet_from_elsewhere();
+    }
     child_->is_promised = false;
-    if (!child_->is_finished() && &fiber() != child_->parent) vet_from_elsewhere();
   }
   SOLO_INLINE bool start() noexcept {
     if (child_->is_finished()) return false;
@@ -32,8 +34,8 @@ class ChildWait : public JoinWait {
   SOLO_INLINE explicit ChildWait(Ref<JobCore>&& child) noexcept : child_(std::move(child)) {}
   SOLO_INLINE ~ChildWait() = default;
 
-  /// What the parent's checkpoint throws, if anything.
-  std::exception_ptr check_parent(JobCore& parent) const noexcept;
+  /// The checkpoint of the job that waits. Gives what it throws, if anything.
+  std::exception_ptr check_waiter() const noexcept;
 
   Ref<JobCore> child_;
 
@@ -44,12 +46,12 @@ class ChildWait : public JoinWait {
 template <class T>
 class RunWait final : public ChildWait {
  public:
-  SOLO_INLINE RunWait(Ref<JobCore>&& child, Ref<JobCore>&& parent) noexcept
-      : ChildWait(std::move(child)), parent_(std::move(parent)) {}
+  SOLO_INLINE explicit RunWait(Ref<JobCore>&& child) noexcept : ChildWait(std::move(child)) {}
   SOLO_INLINE ~RunWait() = default;
 
   SOLO_INLINE bool proceed() noexcept override {
-    if (&fiber() != parent_.get() || parent_->needs_ruling()) refusal_ = check_parent(*parent_);
+    const JobCore* const job = &fiber().job();
+    if (job != &fiber() || job->needs_ruling()) note_refusal();
     return !fiber().stopping;
   }
   /// The throws are in the waiting frame, since each frame more to unwind is dear.
@@ -60,7 +62,8 @@ class RunWait final : public ChildWait {
   }
 
  private:
-  Ref<JobCore> parent_;
+  SOLO_NOINLINE void note_refusal() noexcept { refusal_ = check_waiter(); }
+
   std::exception_ptr refusal_;
 };
 
@@ -137,19 +140,19 @@ class [[nodiscard]] Run {
  private:
   friend struct detail::Access;
   friend struct detail::Adapter<Run>;
-  Run(detail::Ref<detail::JobCore> child, detail::Ref<detail::JobCore> parent) noexcept
-      : core_(std::move(child)), parent_(std::move(parent)) {}
+  SOLO_INLINE explicit Run(detail::Ref<detail::JobCore>&& child) noexcept
+      : core_(std::move(child)) {}
 
   detail::HandleRef<detail::JobCore> core_;
-  detail::HandleRef<detail::JobCore> parent_;
 };
 
 template <class T>
 struct detail::Adapter<Run<T>> {
   SOLO_INLINE static RunWait<T> adapt(Run<T>&& run) {
-    return {job_of(std::move(run)), std::move(run.parent_)};  // NOLINT(bugprone-use-after-move)
+    require_usable(run.core_);
+    return RunWait<T>(std::move(run.core_));
   }
-  static RunWait<T> adapt(const Run<T>& run) { return adapt(Run<T>(run)); }
+  static RunWait<T> adapt(const Run<T>& run) { return RunWait<T>(job_of(run)); }
 };
 
 /// The same for `ctx.run` with a release: awaiting it yields a reference to the value.

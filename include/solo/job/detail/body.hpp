@@ -136,16 +136,21 @@ class BodyJob final : public TypedJob<BodyResult<F, Context>> {
   // Not inlined, for the reason of `call_for_task`.
   SOLO_NOINLINE void call_body() override {
     const auto context = [this] { return Access::make<Context>(Ref<JobCore>(*this)); };
-    if constexpr (Awaitable<Plain<std::invoke_result_t<F&, Context>>>) {
-      Task<T> task = as_task<T>(body_(context()));
-      const Frame& frame = *Access::core(task).get();
-      refuse_if_dangling(frame, SOLO_STACK_POSITION());
-      this->push(*Access::core(task).release());
+    using Returned = std::invoke_result_t<F&, Context>;
+    if constexpr (std::derived_from<Returned, Task<T>>) {
+      push_body(body_(context()), SOLO_STACK_POSITION());
+    } else if constexpr (Awaitable<Plain<Returned>>) {
+      push_body(as_task<T>(body_(context())), SOLO_STACK_POSITION());
     } else if constexpr (std::is_void_v<T>) {
       body_(context());
     } else {
       this->set_value(body_(context()));
     }
+  }
+  SOLO_INLINE void push_body(Task<T>&& task, const void* caller) {
+    if (!task) throw_state_error("a callable returned an empty Task");
+    refuse_if_dangling(*Access::core(task).get(), caller);
+    this->push(*Access::core(task).release());
   }
   void drop_body() noexcept override { std::destroy_at(std::addressof(body_)); }
 

@@ -16,8 +16,9 @@ class JobCore;
 
 /// One `Task` in progress.
 struct Frame {
-  Fiber* fiber = nullptr;
-  Frame* caller = nullptr;
+  /// These two are set when a fiber takes it.
+  Fiber* fiber;
+  Frame* caller;
   std::coroutine_handle<> handle;
   std::exception_ptr error;
   /// Its latest `co_await`.
@@ -186,7 +187,7 @@ class Fiber : public Work {
 
   /// Runs until the bottom frame has returned, which leaves it in `top`, or the fiber suspends or
   /// stops.
-  void drive() noexcept {
+  SOLO_INLINE void drive() noexcept {
     const Running running(*this);
     drive_frames();
   }
@@ -209,7 +210,7 @@ class Fiber : public Work {
   ~Fiber() = default;
 
   /// `drive`, for a caller that has made the `Running`.
-  void drive_frames() noexcept {
+  SOLO_INLINE void drive_frames() noexcept {
     state = State::running;
     do {
       Frame* const frame = top;
@@ -221,7 +222,7 @@ class Fiber : public Work {
     } while (state == State::running);
   }
   /// Goes on after the wait has completed.
-  void resume() noexcept {
+  SOLO_INLINE void resume() noexcept {
     Wait& over = *wait;
     wait = nullptr;
     if (over.proceed()) return drive();

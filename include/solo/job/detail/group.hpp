@@ -58,6 +58,7 @@ class Group final : public Counted, Work {
 
   void start_branches() noexcept;
   void start_branch(JobCore& branch) noexcept;
+  const Cancelled& request_to_losers() noexcept;
   void leave_out(JobCore& branch) noexcept;
   void let_go_of(JobCore& branch) noexcept;
   void arrive_at_first_barrier(const JobCore* branch) noexcept;

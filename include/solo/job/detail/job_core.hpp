@@ -85,11 +85,11 @@ class JobCore : public Fiber,
 
   /// Runs the body up to its first suspension. If it ends instead, a child goes on to its end
   /// within the call, for which the caller keeps it alive, and a root does so on a later turn.
-  void start() noexcept;
+  SOLO_INLINE void start() noexcept;
   /// Ends a job that will never start, with the outcome that it has been given.
   void finish_unstarted() noexcept;
   /// Takes a job whose body has ended as far towards its end as it can go now.
-  void end() noexcept;
+  SOLO_INLINE void end() noexcept;
   /// Lets go of what a finished job no longer needs, itself included.
   void retire() noexcept;
   /// Its turn on the loop.
@@ -184,7 +184,8 @@ class JobCore : public Fiber,
 
   /// Calls the body, and pushes its frame unless it has returned its value already.
   virtual void call_body() {}
-  virtual void take_result(Frame& /*returned*/) {}
+  /// Returns false if the frame holds an error instead, which may be that of the move.
+  virtual bool take_result(Frame& returned) noexcept = 0;
   virtual void drop_body() noexcept {}
 
  private:
@@ -203,17 +204,35 @@ class JobCore : public Fiber,
     return const_cast<JobCore*>(this)->outcome();
   }
 
-  void run_body() noexcept;
-  void end_body() noexcept;
-  void leave_body(const std::exception_ptr* error) noexcept;
+  // src/job/plain_path.hpp, with `start` and `end`.
+
+  SOLO_INLINE void enter_body() noexcept;
+  SOLO_INLINE void run_body() noexcept;
+  SOLO_INLINE void end_body() noexcept;
+  SOLO_INLINE void leave_body() noexcept;
+  SOLO_INLINE void wake_waiters() noexcept;
+  SOLO_INLINE void leave_parent() noexcept;
+  SOLO_INLINE void let_go() noexcept;
+
+  // src/job/lifecycle.cpp.
+
+  /// Returns false if it has been turned away.
+  bool start_with_marks() noexcept;
+  void run_unsuspended() noexcept;
+  void fail_body(std::exception_ptr error) noexcept;
+  void note_end_of_body() noexcept;
   void run_epilogue() noexcept;
   bool outlast_children() noexcept;
+  bool pass_first_barrier() noexcept;
+  bool clean_up() noexcept;
+  bool pass_second_barrier() noexcept;
   void finish() noexcept;
   void publish() noexcept;
-  void wake_waiters() noexcept;
-  void leave_parent() noexcept;
-  void let_go() noexcept;
-  void destroy() noexcept;
+  void announce_end() noexcept;
+  void drop_belongings() noexcept;
+
+  SOLO_INLINE void destroy() noexcept { is_finished() ? delete this : destroy_unstarted(); }
+  void destroy_unstarted() noexcept;
   void drop_parts() noexcept;
 
   Phase phase_ = Phase::created;

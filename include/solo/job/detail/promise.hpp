@@ -52,6 +52,8 @@ class WaitAwaiter : public Suspends {
     wait_.attach(fiber);
   }
 
+  SOLO_INLINE ~WaitAwaiter() = default;
+
   SOLO_INLINE bool await_ready() {
     wait_.vet();
     if (W::starts_when_cancelled || !wait_.must_stop()) {
@@ -64,7 +66,7 @@ class WaitAwaiter : public Suspends {
     wait_.forgo();
     return wait_.fiber().stop();
   }
-  decltype(auto) await_resume() { return wait_.result(); }
+  SOLO_INLINE decltype(auto) await_resume() { return wait_.result(); }
 
  private:
   /// A wait that is ready at once counts against the batch, or a loop of them would never end it.

@@ -21,7 +21,12 @@ class TypedJob : public JobCore {
       : JobCore(home, works_in, made_at) {}
 
   /// The value for one reader, who holds a count: moved if nobody else can ever read it.
-  T deliver() { return is_unique() ? std::move(result).value() : result.take(); }
+  SOLO_INLINE T deliver() {
+    if constexpr (Copyable<T> && !std::is_void_v<T>) {
+      if (is_unique() && is_done()) return std::move(result.store_.get()->value);
+    }
+    return result.take();
+  }
   /// What the body has returned, if anything, until the outcome is fixed.
   T* returned_value() noexcept
     requires(!std::is_void_v<T>)
@@ -52,11 +57,18 @@ class TypedJob : public JobCore {
   }
 
  private:
-  void take_result(Frame& returned) final {
+  bool take_result(Frame& returned) noexcept final {
+    if (returned.error) return false;
     if constexpr (!std::is_void_v<T>) {
-      Slot<T>& slot = static_cast<TaskPromise<T>&>(returned).result;
-      if (slot.is_set()) set_value(std::move(slot.get()));
+      try {
+        Slot<T>& slot = static_cast<TaskPromise<T>&>(returned).result;
+        if (slot.is_set()) set_value(std::move(slot.get()));
+      } catch (...) {
+        returned.error = std::current_exception();
+        return false;
+      }
     }
+    return true;
   }
   void take_owned_value(void* object) final {
     if constexpr (!std::is_void_v<T>) set_value(std::move(*static_cast<T*>(object)));

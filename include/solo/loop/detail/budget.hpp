@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "solo/loop/detail/hints.hpp"
 #include "solo/loop/time.hpp"
 
 namespace solo::detail {
@@ -21,7 +22,7 @@ class Budget {
   Budget(int steps, Duration time) noexcept : steps_(steps), time_(time) { renew(); }
 
   /// Whether there is room for one more step, which is then counted.
-  bool take_step() noexcept { return --left_in_stride_ >= 0 || begin_stride(); }
+  SOLO_INLINE bool take_step() noexcept { return --left_in_stride_ >= 0 || begin_stride(); }
   bool is_spent() const noexcept { return left_in_stride_ <= 0 && left_after_stride_ == 0; }
   int steps_taken() const noexcept { return steps_ - left_after_stride_ - left_in_stride_; }
 

@@ -121,14 +121,14 @@ class LoopCore final : public SharedCounted {
   static Ref<LoopCore> make(Loop* host);
 
   /// Runs `work` on a later turn, unless it is already waiting for one.
-  void post(Work& work) noexcept {
+  SOLO_INLINE void post(Work& work) noexcept {
     if (work.is_linked()) return;
     ready_.push_back(work);
     signal();
   }
   /// Counts something that could have taken a turn of its own against the batch. If this returns
   /// false the batch is over, and it must wait for such a turn. After the shutdown there is none.
-  bool take_step() noexcept { return budget_.take_step() || shut_down_; }
+  SOLO_INLINE bool take_step() noexcept { return budget_.take_step() || shut_down_; }
   void set_batch_time(Duration limit) noexcept { budget_.set_time(limit); }
 
   TimePoint now() const noexcept;

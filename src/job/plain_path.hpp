@@ -1,0 +1,87 @@
+#pragma once
+
+#include <utility>
+
+#include "job/support.hpp"
+
+// The steps that every job takes. They are inlined into the few functions that start or resume
+// one. Whatever a mark asks for is a call into lifecycle.cpp.
+
+namespace solo::detail {
+
+// The function that this is inlined into must not be inlined into a body, whose locals have to lie
+// above the stack position of its child's activation.
+SOLO_INLINE void JobCore::start() noexcept {
+  if (((marks & (mark::parts | mark::label)) | scope->marks) == 0) {
+    enter_body();
+  } else if (!start_with_marks()) {
+    return;
+  }
+  if (is_stack_deep()) return loop->post(*this);
+
+  // This spans a child's end too, since what hears of that may start another.
+  const Running running(*this);
+  run_body();
+  if (phase_ == Phase::body) return;
+  parent != nullptr ? end() : loop->post(*this);
+}
+
+SOLO_INLINE void JobCore::enter_body() noexcept {
+  enter(Phase::body);
+  id = runtime_of(*loop).next_job_id();
+}
+
+SOLO_INLINE void JobCore::run_body() noexcept {
+  state = State::running;
+  try {
+    call_body();
+  } catch (...) {
+    return fail_body(std::current_exception());
+  }
+  if (top != nullptr) drive_frames();
+  if (state != State::suspended) end_body();
+}
+
+SOLO_INLINE void JobCore::end_body() noexcept {
+  if (state == State::returned) {
+    if (!take_result(*top)) return fail_body(unwind());
+    std::exchange(top, nullptr)->handle.destroy();
+  }
+  leave_body();
+  if (!children.empty() || (has(mark::branch) && !is_done())) note_end_of_body();
+}
+
+SOLO_INLINE void JobCore::leave_body() noexcept {
+  state = State::idle;
+  stopping = shielded = false;
+  enter(Phase::children);
+}
+
+SOLO_INLINE void JobCore::end() noexcept {
+  if ((marks | scope->marks) != 0 || !children.empty()) return run_epilogue();
+  enter(Phase::finished);
+  if (parent == nullptr) scope->on_finish(*this);
+  wake_waiters();
+  leave_parent();
+  let_go();
+}
+
+SOLO_INLINE void JobCore::wake_waiters() noexcept {
+  if (waiters.empty()) return;
+  waiters.newest()->older() == nullptr ? waiters.pop()->job_finished() : tell_waiters(waiters);
+}
+
+SOLO_INLINE void JobCore::leave_parent() noexcept {
+  JobCore* const former = std::exchange(parent, nullptr);
+  if (former == nullptr) return;
+  unstack();
+  if (former->phase_ == Phase::children && former->children.empty()) loop->post(*former);
+}
+
+/// A child needs no pin, since its root outlasts it.
+SOLO_INLINE void JobCore::let_go() noexcept {
+  if (level == 0) scope->unpin();
+  release();
+}
+
+}  // namespace solo::detail
