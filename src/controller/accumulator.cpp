@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "controller/controller_core.hpp"
+#include "controller/flush_line.hpp"
 #include "job/retry_guard.hpp"
 #include "job/support.hpp"
 #include "solo/controller/detail/accumulator_core.hpp"
@@ -13,7 +14,7 @@ namespace solo::detail {
 
 AccumulatorCore::AccumulatorCore(Scope& lane, Setup setup) : lane_(lane), setup_(std::move(setup)) {
   Timing& timing = setup_.timing;
-  check_limits(setup_.job.cancellable, setup_.job.timeout);
+  check_limits(setup_.job.cancellable, setup_.job.timeout, setup_.job.deadline);
   setup_.capacity = checked_capacity(setup_.capacity);
   if (timing.span < Duration::zero()) throw ArgumentError("debounce and throttle need a span >= 0");
   if (timing.max_wait && *timing.max_wait <= Duration::zero()) {
@@ -21,6 +22,8 @@ AccumulatorCore::AccumulatorCore(Scope& lane, Setup setup) : lane_(lane), setup_
   }
   if (timing.span == Duration::zero()) timing = {};
 }
+
+AccumulatorCore::~AccumulatorCore() = default;
 
 Ref<JobCore> AccumulatorCore::add(void* event) {
   LaneCore& lane = as_lane(*lane_);
@@ -45,6 +48,26 @@ Ref<JobCore> AccumulatorCore::add(void* event) {
     lane.enqueue(job, {.priority = setup_.priority});
   }
   return job;
+}
+
+Completion AccumulatorCore::flush() {
+  lane_->loop().require_own_thread();
+  if (merging_ != nullptr) throw StateError("flush was called from inside the accumulator's merge");
+  if (!flushes_) flushes_ = make_ref<FlushLine>();
+  for (; !running_.empty(); running_.pop_front()) flushes_->add(running_.front()->job);
+  // Those that an earlier call has seen are the oldest.
+  EventGroup* first = nullptr;
+  for (EventGroup* group = queued_.back(); group != nullptr && !group->is_in_flush_line_;
+       group = queued_.before(*group)) {
+    flushes_->add(group->job);
+    first = group;
+  }
+  Completion ended = flushes_->end_of_those_added(lane_->loop());
+  for (EventGroup* group = first; group != nullptr; group = queued_.after(*group)) {
+    group->is_in_flush_line_ = true;
+    group->flush();
+  }
+  return ended;
 }
 
 EventGroup* AccumulatorCore::find_open_group() const noexcept {
@@ -88,6 +111,8 @@ void AccumulatorCore::count_event(EventGroup& group) noexcept {
 
 void AccumulatorCore::begin_interval() noexcept {
   interval_end_ = time_after(lane_->loop().now(), setup_.timing.span);
+  // A flushed group starts within an interval.
+  if (is_armed()) lane_->loop().arm_at(*this, interval_end_);
 }
 
 void AccumulatorCore::review_interval() noexcept {
@@ -123,7 +148,13 @@ void EventGroup::drop_callbacks() noexcept {
 }
 
 bool EventGroup::is_ready() const noexcept {
-  return !debounce_.is_armed() && !accumulator_->is_armed();
+  return is_flushed_ || (!debounce_.is_armed() && !accumulator_->is_armed());
+}
+
+void EventGroup::flush() noexcept {
+  is_flushed_ = true;
+  if (debounce_.is_armed()) job.loop->disarm(debounce_);
+  debounce_.expire();
 }
 
 void EventGroup::on_queued() noexcept {
@@ -149,12 +180,16 @@ void EventGroup::on_left_queue(bool starts) noexcept {
   owner.waiting_events_ -= events_;
   if (debounce_.is_armed()) job.loop->disarm(debounce_);
   if (starts) ++owner.running_groups_;
+  if (starts && !is_in_flush_line_) owner.running_.push_back(*this);
   if (owner.setup_.timing.kind != Timing::Kind::throttle) return;
   if (starts) owner.begin_interval();
   owner.review_interval();
 }
 
-void EventGroup::on_run_over() noexcept { --accumulator_->running_groups_; }
+void EventGroup::on_run_over() noexcept {
+  --accumulator_->running_groups_;
+  accumulator_->running_.remove(*this);
+}
 
 void EventGroup::Debounce::expire() noexcept {
   group.is_sealed_ = true;

@@ -32,11 +32,13 @@ detail::ControllerCore& AnyController::core() const {
   return static_cast<detail::ControllerCore&>(*core_);
 }
 
-Completion AnyController::close(CloseMode mode, Where where) {
+Completion AnyController::close(CloseMode mode, CloseLimit limit) {
   const detail::Ref<detail::ControllerCore> controller(core());
   Completion closed = controller->closed();
   // A remote call has no line to give.
-  controller->close(mode, where.line() != 0 ? std::optional(where) : std::nullopt);
+  const auto where = limit.where_.line() != 0 ? std::optional(limit.where_) : std::nullopt;
+  controller->close(mode, where);
+  if (limit.limit_) controller->limit_drain(*limit.limit_, where);
   return closed;
 }
 

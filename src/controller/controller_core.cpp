@@ -87,7 +87,7 @@ void ControllerCore::attach(AnyController& user, Ref<StateCell> initial,
 
 Ref<LaneCore> ControllerCore::declare_lane(std::string name, std::optional<std::size_t> places,
                                            const LaneOptions& options) {
-  if (places == 0U) throw ArgumentError("the concurrency of pool " + name + " must be at least 1");
+  const std::uint32_t size = checked_concurrency(name, places.value_or(1));
   if (!may_declare_) {
     throw StateError(name +
                      " was declared too late: declare lanes and pools in the constructor, before "
@@ -98,8 +98,7 @@ Ref<LaneCore> ControllerCore::declare_lane(std::string name, std::optional<std::
   }
   Ref<LaneCore> lane = make_ref<DeclaredLane>(*this, std::move(name));
   lane->set_options(options);
-  lane->concurrency = static_cast<std::uint32_t>(
-      std::min<std::size_t>(places.value_or(1), std::numeric_limits<std::uint32_t>::max()));
+  lane->concurrency = size;
   lane->is_pool = places.has_value();
   return rare_->lanes.emplace_back(std::move(lane));
 }
@@ -123,7 +122,8 @@ SOLO_FLATTEN void ControllerCore::take_turn() noexcept {
 
 void ControllerCore::close(CloseMode mode, std::optional<std::source_location> where) noexcept {
   end_declarations();
-  const Stage entered = mode == CloseMode::drain ? Stage::draining : Stage::cancelling;
+  const Stage entered = mode == CloseMode::cancel ? Stage::cancelling : Stage::draining;
+  if (mode == CloseMode::flush) for_each_lane([](LaneCore& lane) { lane.flush_groups(); });
   if (stage_ >= entered) return;
   const Hold hold(*this);
   const Stage left = std::exchange(stage_, entered);
@@ -136,6 +136,7 @@ void ControllerCore::close(CloseMode mode, std::optional<std::source_location> w
       [this](Probe& probe) { probe.on_closing(*this); });
   if (entered == Stage::draining) return;
 
+  end_drain_limit();
   List<JobCore, Work> evicted;
   for_each_lane([&evicted](LaneCore& lane) { lane.empty_into(evicted); });
   while (JobCore* job = evicted.pop_front()) {
@@ -147,6 +148,27 @@ void ControllerCore::close(CloseMode mode, std::optional<std::source_location> w
       root.cancel(cancelled_for<ClosedCancelReason>(where.value_or(root.where)));
     });
   });
+}
+
+void ControllerCore::limit_drain(Duration limit,
+                                 std::optional<std::source_location> where) noexcept {
+  if (stage_ != Stage::draining) return;
+  if (limit <= Duration::zero()) return close(CloseMode::cancel, where);
+  DrainLimit& timer = rare_->drain_limit;
+  const TimePoint end = time_after(loop().now(), limit);
+  if (timer.is_armed() && timer.deadline() <= end) return;
+  timer.controller = this;
+  timer.where = where;
+  loop().arm_at(timer, end);
+}
+
+void ControllerCore::DrainLimit::expire() noexcept {
+  const Ref<ControllerCore> kept(controller);
+  kept->close(CloseMode::cancel, where);
+}
+
+void ControllerCore::end_drain_limit() noexcept {
+  if (rare_ && rare_->drain_limit.is_armed()) loop().disarm(rare_->drain_limit);
 }
 
 Completion ControllerCore::closed() {
@@ -172,6 +194,7 @@ SOLO_NOINLINE void ControllerCore::settle() noexcept {
   ++holds_;
   if (stage_ != Stage::finished) {
     stage_ = Stage::in_on_close;
+    end_drain_limit();
     tell_close();
     stage_ = Stage::finished;
     listeners.drop_all();

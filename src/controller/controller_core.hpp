@@ -67,6 +67,8 @@ class ControllerCore final : public LaneCore {
   bool is_abandoned() const noexcept { return is_abandoned_; }
   /// With no line of the user's to name, each job's cancellation names the job's own.
   void close(CloseMode mode, std::optional<std::source_location> where) noexcept;
+  /// Has a drain give way after `limit`, unless it will sooner. `closed` must have been called.
+  void limit_drain(Duration limit, std::optional<std::source_location> where) noexcept;
   /// Whether somebody may be awaiting its `close`.
   bool has_close_latch() const noexcept { return rare_ && rare_->closed; }
   Completion closed();
@@ -128,11 +130,19 @@ class ControllerCore final : public LaneCore {
     ControllerCore& controller;
   };
 
+  /// It is armed only during a drain.
+  struct DrainLimit final : Timer {
+    void expire() noexcept override;
+    ControllerCore* controller = nullptr;
+    std::optional<std::source_location> where;
+  };
+
   /// What most controllers do without.
   struct Rare : Pooled {
     Vector<Ref<LaneCore>> lanes;
     List<StateFeed> feeds;
     Ref<Latch> closed;
+    DrainLimit drain_limit;
     Ref<JobListeners> job_listeners;
   };
 
@@ -140,6 +150,7 @@ class ControllerCore final : public LaneCore {
   void end_first_turn_early() noexcept;
   void take_turn() noexcept;
   void let_go() noexcept;
+  void end_drain_limit() noexcept;
   void report_if_draining(const char* event) noexcept;
   bool is_any_lane_pinned() noexcept;
   /// Takes the steps of closing that are due.

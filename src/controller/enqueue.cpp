@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "controller/controller_core.hpp"
-#include "job/cancellation.hpp"
+#include "job/parts.hpp"
 #include "job/retry_guard.hpp"
 #include "job/support.hpp"
 #include "solo/controller/lane.hpp"
@@ -43,7 +43,7 @@ std::size_t checked_capacity(std::optional<std::size_t> capacity) {
 }
 
 void apply(JobCore& job, JobSettings&& settings) {
-  set_limits(job, settings.cancellable, settings.timeout);
+  set_limits(job, settings.cancellable, settings.timeout, settings.deadline);
   set_is_expected_error(job, std::move(settings.is_expected_error));
   Conditions& conditions = settings.conditions;
   const bool has_rules = conditions.can_start || conditions.keep_while;
@@ -97,6 +97,11 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   const bool replaces = entry != nullptr && policy >= Policy::replace;
   const auto replaced = replaces ? replaceable_in(*entry) : Vector<Ref<JobCore>>();
   if (controller_.is_closed()) return turn_away(*job);
+  auto* const limits = find<Cancellation>(*job);
+  if (limits != nullptr && limits->is_overdue()) {
+    const RetryGuard guard;
+    return limits->expire();
+  }
   const bool needs_room = is_full() && replaced.empty();
   const Ref<JobCore> victim(needs_room ? queue_.find_victim(placement.priority) : nullptr);
   if (needs_room && !victim) return turn_away(*job);
@@ -106,6 +111,7 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   prepare(*job, entry, placement);
   job->is_shared_only = job->is_shared_only || policy == Policy::droppable;
   insert(*job, placement.first);
+  if (limits != nullptr) limits->begin_deadline();
   // No user code may see the queue over its capacity.
   if (victim) take_out(*victim, false);
   if (marks == 0 && !victim && !replaces) return;

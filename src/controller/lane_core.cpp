@@ -2,6 +2,7 @@
 
 #include "controller/lane_core.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "controller/controller_core.hpp"
@@ -108,6 +109,25 @@ SOLO_NOINLINE void LaneCore::review_key(KeyEntry& entry) noexcept {
 void LaneCore::reconsider(Ticket& ticket) noexcept {
   queue_.reconsider(ticket);
   if (has_free_place()) controller_.wake();
+}
+
+void LaneCore::flush_groups() noexcept {
+  for (JobCore* job = queue_.front(); job != nullptr; job = queue_.after(*job)) {
+    if (job->label) ticket_of(*job)->flush();
+  }
+}
+
+std::uint32_t checked_concurrency(const std::string& pool, std::size_t places) {
+  if (places == 0) throw ArgumentError("the concurrency of pool " + pool + " must be at least 1");
+  return static_cast<std::uint32_t>(
+      std::min<std::size_t>(places, std::numeric_limits<std::uint32_t>::max()));
+}
+
+void LaneCore::set_concurrency(std::size_t places) {
+  if (!is_pool)
+    throw StateError(*name() + " is a lane, and runs one job at a time: make it a pool");
+  concurrency = checked_concurrency(*name(), places);
+  if (has_free_place() && !queue_.empty()) controller_.wake();
 }
 
 void LaneCore::empty_into(List<JobCore, Work>& evicted) noexcept {

@@ -18,6 +18,7 @@ class ControllerCore;
 Ticket& need_ticket(JobCore& job);
 /// The number, or no limit for none. Throws if it is zero.
 std::size_t checked_capacity(std::optional<std::size_t> capacity);
+std::uint32_t checked_concurrency(const std::string& pool, std::size_t places);
 
 /// A queue of root jobs with one place or several, and the home of those jobs' descendants. The
 /// controller's own queue, a lane and a pool are all this.
@@ -42,6 +43,9 @@ class LaneCore : public Scope {
   /// Starts what can start, as far as the loop's batch has room for.
   void start_ready() noexcept;
   void reconsider(Ticket& ticket) noexcept;
+  /// Makes every accumulator's group here ready.
+  void flush_groups() noexcept;
+  void set_concurrency(std::size_t places);
   /// Empties the queue into `evicted`, where the jobs wait to be ended.
   void empty_into(List<JobCore, Work>& evicted) noexcept;
   /// Visits the roots that are running at the call, in the order of their starts.

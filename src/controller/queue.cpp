@@ -27,7 +27,35 @@ void require_predicate(const JobPredicate& matches) {
 
 Force force_of(const Removal& how) noexcept { return how.force ? Force::yes : Force::no; }
 
+/// `cancel_all` for one lane, or with null for all.
+Completion cancel_roots(ControllerCore& controller, const LaneCore* only, Removal how,
+                        std::source_location where) {
+  const Ref<ControllerCore> kept(controller);
+  const ControllerCore::Hold hold(controller);
+  const Cancelled cancellation(std::move(how.reason), {}, where);
+  const Cancelled unstarted = with_started(cancellation, Started::no);
+  JobList queued;
+  JobList running;
+  controller.for_each_lane([&](const LaneCore& lane) {
+    if (only != nullptr && only != &lane) return;
+    lane.list_queued(queued);
+    lane.list_running(running);
+  });
+  Completion ended = end_of_all(controller.loop(), "cancel_all()", running);
+  for (const auto& job : queued) as_lane(*job->scope).remove(*job, unstarted, force_of(how));
+  for (const auto& job : running) job->cancel(cancellation);
+  return ended;
+}
+
 }  // namespace
+
+Completion cancel_all_in(Scope& lane, Removal how, std::source_location where) {
+  return cancel_roots(as_lane(lane).controller(), &as_lane(lane), std::move(how), where);
+}
+
+std::size_t concurrency_of(Scope& lane) noexcept { return as_lane(lane).concurrency; }
+
+void set_concurrency(Scope& lane, std::size_t places) { as_lane(lane).set_concurrency(places); }
 
 void LaneCore::list_queued(JobList& jobs) const {
   jobs.reserve(jobs.size() + queue_.size());
@@ -175,22 +203,7 @@ std::size_t Queue::clear(Removal how, Where where) const {
 }
 
 Completion AnyController::cancel_all(Removal how, Where where) {
-  const detail::Ref<ControllerCore> controller(core());
-  const ControllerCore::Hold hold(*controller);
-  const Cancelled cancellation(std::move(how.reason), {}, where);
-  const Cancelled unstarted = detail::with_started(cancellation, detail::Started::no);
-  detail::JobList queued;
-  detail::JobList running;
-  controller->for_each_lane([&](const LaneCore& lane) {
-    lane.list_queued(queued);
-    lane.list_running(running);
-  });
-  Completion ended = detail::end_of_all(controller->loop(), "cancel_all()", running);
-  for (const auto& job : queued) {
-    detail::as_lane(*job->scope).remove(*job, unstarted, detail::force_of(how));
-  }
-  for (const auto& job : running) job->cancel(cancellation);
-  return ended;
+  return detail::cancel_roots(core(), nullptr, std::move(how), where);
 }
 
 }  // namespace solo

@@ -1,5 +1,6 @@
 #include "job/cancellation.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "job/parts.hpp"
@@ -8,15 +9,33 @@
 
 namespace solo::detail {
 
+bool Cancellation::has_deadline_come() const noexcept {
+  const TimePoint now = job_.loop->now();
+  return (is_armed() ? deadline() : deadline_.counted_from(now)) <= now;
+}
+
+void Cancellation::begin_deadline() noexcept {
+  if (!deadline_ || is_armed()) return;
+  const TimePoint now = job_.loop->now();
+  const TimePoint end = std::max(now, deadline_.counted_from(now));
+  allowed_ = end - now;
+  job_.loop->arm_at(*this, end);
+}
+
 void Cancellation::begin_time_limit() noexcept {
-  if (limit_ != Duration::zero()) job_.loop->arm(*this, limit_);
+  begin_deadline();
+  if (timeout_ == Duration::zero()) return;
+  const TimePoint end = time_after(job_.loop->now(), timeout_);
+  if (is_armed() && deadline() <= end) return;
+  allowed_ = timeout_;
+  job_.loop->arm_at(*this, end);
 }
 
 void Cancellation::expire() noexcept {
   // Behind another request it could never take effect.
   if (held_) return;
   const Ref<JobCore> kept(job_);
-  const Cancelled request(TimeoutCancelReason(limit_), {}, job_.where);
+  const Cancelled request(TimeoutCancelReason(allowed_), {}, job_.where);
   if (is_in_section()) expiry_reason_ = &request.reason();
   job_.cancel(request);
 }

@@ -8,14 +8,23 @@
 
 namespace solo::detail {
 
-/// The part of a job that deals with requests to cancel it: its time limit, the sections that hold
+/// The part of a job that deals with requests to cancel it: its time limits, the sections that hold
 /// requests back, and those in its body who want to hear of one.
 class Cancellation final : public Timer, public Pooled, Pinned {
  public:
   explicit Cancellation(JobCore& job) noexcept : job_(job) {}
 
-  void set_time_limit(Duration limit) noexcept { limit_ = limit; }
+  void set_time_limits(const Timeout& timeout, const Deadline& deadline) noexcept {
+    timeout_ = timeout ? *timeout : Duration::zero();
+    deadline_ = deadline;
+  }
+  /// For a job that has not started.
+  bool is_overdue() const noexcept { return deadline_ && has_deadline_come(); }
+  /// At its enqueue, and at its start. The timer is set for whichever limit comes first.
+  void begin_deadline() noexcept;
   void begin_time_limit() noexcept;
+  /// Asks the job to cancel.
+  void expire() noexcept override;
   /// Also withdraws an expiry that is being held.
   void end_time_limit() noexcept;
 
@@ -33,14 +42,21 @@ class Cancellation final : public Timer, public Pooled, Pinned {
   std::stop_token stop_token();
   /// The job has accepted a request.
   void tell() noexcept;
-  void retire() noexcept { callbacks_.clear(); }
+  void retire() noexcept {
+    // A job that ends in a queue has not been through `end_time_limit`.
+    if (is_armed()) job_.loop->disarm(*this);
+    callbacks_.clear();
+  }
 
  private:
-  void expire() noexcept override;
+  bool has_deadline_come() const noexcept;
 
   JobCore& job_;
   /// Zero is none.
-  Duration limit_{};
+  Duration timeout_{};
+  Deadline deadline_;
+  /// The span for which the timer was set.
+  Duration allowed_{};
   Callbacks callbacks_;
   std::stop_source stop_source_{std::nostopstate};
   std::optional<Cancelled> held_;

@@ -65,6 +65,11 @@ SOLO_NOINLINE bool JobCore::start_with_marks() noexcept {
     finish_unstarted();
     return false;
   }
+  // The timer of a deadline that has come may not have had its turn.
+  if (auto* const limits = find<Cancellation>(*this); limits != nullptr && limits->is_overdue()) {
+    limits->expire();
+    return false;
+  }
   enter_body();
   if (scope->marks != 0) {
     trace(

@@ -41,7 +41,10 @@ void set_name(JobCore& job, Key&& key, Describe&& describe) {
   job.label->describe = std::move(describe);
 }
 
-void check_limits(bool is_cancellable, const Timeout& timeout) {
+void check_limits(bool is_cancellable, const Timeout& timeout, const Deadline& deadline) {
+  if (deadline && !is_cancellable) {
+    throw ArgumentError("a deadline cancels its job, so it cannot go with cancellable = false");
+  }
   if (!timeout) return;
   if (*timeout <= Duration::zero()) throw ArgumentError("a timeout must be positive");
   if (!is_cancellable) {
@@ -49,10 +52,12 @@ void check_limits(bool is_cancellable, const Timeout& timeout) {
   }
 }
 
-void set_limits(JobCore& job, bool is_cancellable, const Timeout& timeout) {
-  check_limits(is_cancellable, timeout);
+void set_limits(JobCore& job, bool is_cancellable, const Timeout& timeout,
+                const Deadline& deadline) {
   job.is_cancellable = is_cancellable;
-  if (timeout) need<Cancellation>(job).set_time_limit(*timeout);
+  if (!timeout && !deadline) return;
+  check_limits(is_cancellable, timeout, deadline);
+  need<Cancellation>(job).set_time_limits(timeout, deadline);
 }
 
 void set_observer(JobCore& job, std::shared_ptr<JobObserver> observer) {
@@ -68,7 +73,7 @@ void set_is_expected_error(JobCore& job, Callback<bool(const Failed&)> predicate
 }
 
 void apply(JobCore& job, JobOptions&& options) {
-  set_limits(job, options.cancellable, options.timeout);
+  set_limits(job, options.cancellable, options.timeout, options.deadline);
   set_name(job, std::move(options.key), std::move(options.describe));
   set_observer(job, std::move(options.observer));
 }
@@ -77,7 +82,7 @@ void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options) {
   const bool is_named = options != nullptr && names_job(options->key, options->describe);
   if (is_named || maker.has(mark::rules)) maker.scope->prepare_child(maker, child);
   if (options == nullptr) return;
-  set_limits(child, true, options->timeout);
+  set_limits(child, true, options->timeout, options->deadline);
   set_name(child, std::move(options->key), std::move(options->describe));
 }
 

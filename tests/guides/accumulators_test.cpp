@@ -30,6 +30,7 @@ class Editor : public solo::Controller<std::string> {
   Editor(const solo::Init& init, Server& server) : Controller(init, ""), server_(server) {}
 
   solo::Job<> edit(const std::string& text) { return drafts_.add(text); }
+  solo::Completion save_now() { return drafts_.flush(); }
   solo::Job<> track(const std::string& event) { return analytics_.add(event); }
 
  private:
@@ -63,6 +64,27 @@ TEST(AccumulatorsGuide, edits_are_debounced_and_events_batched) {
   loop.run(editor->close(solo::CloseMode::drain));
   EXPECT_EQ(server.log.take(), "report 1, save solo, report 2");
   EXPECT_EQ(loop.elapsed(), 1s);
+}
+
+// [flush]
+solo::Task<> save_and_quit(Editor& editor) {
+  co_await editor.save_now();
+  // Whatever else is waiting runs now too, and is cancelled if it takes over 5 s.
+  co_await editor.close(solo::CloseMode::flush, 5s);
+}
+// [/flush]
+
+TEST(AccumulatorsGuide, a_flush_does_not_wait_for_the_timing) {
+  Server server;
+  solo::testing::TestLoop loop;
+  const auto editor = solo::make<Editor>(loop, server);
+  editor->track("key");
+  loop.advance(100ms);
+  editor->track("key");
+  editor->edit("solo");
+  loop.run(save_and_quit(*editor));
+  EXPECT_EQ(server.log.take(), "report 1, save solo, report 1");
+  EXPECT_LT(loop.elapsed(), 300ms);
 }
 
 }  // namespace accumulators

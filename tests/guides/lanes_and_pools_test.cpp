@@ -56,6 +56,34 @@ class Gallery : public solo::Controller<State> {
 };
 // [/gallery]
 
+class Downloads : public solo::Controller<State> {
+ public:
+  explicit Downloads(const solo::Init& init) : Controller(init, State{}) {}
+
+  solo::Job<std::string> fetch() {
+    return downloads_.enqueue([](Context<>) { return request("image"); });
+  }
+
+  // [size]
+  void set_metered(bool is_metered) { downloads_.set_concurrency(is_metered ? 1 : 4); }
+  solo::Completion stop_downloads() { return downloads_.cancel_all(); }
+  // [/size]
+
+ private:
+  solo::Lane<State> downloads_ = pool("downloads", 4);
+};
+
+TEST(LanesAndPoolsGuide, a_pool_is_resized_and_stopped) {
+  solo::testing::TestLoop loop;
+  const auto downloads = solo::make<Downloads>(loop);
+  for (int count = 0; count < 6; ++count) downloads->fetch();
+  downloads->set_metered(true);
+  loop.poll();
+  EXPECT_EQ(downloads->activity().running, 1U);
+  loop.run(downloads->stop_downloads());
+  EXPECT_FALSE(downloads->activity().is_busy());
+}
+
 TEST(LanesAndPoolsGuide, lanes_overlap_and_no_write_is_lost) {
   solo::testing::TestLoop loop;
   const auto gallery = solo::make<Gallery>(loop);

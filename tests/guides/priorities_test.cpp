@@ -51,6 +51,29 @@ TEST(PrioritiesGuide, a_stop_passes_a_full_queue) {
   EXPECT_EQ(*motor->current_state(), "stop;move 2;move 3;");
 }
 
+class Sensor : public solo::Controller<std::string> {
+ public:
+  explicit Sensor(const solo::Init& init) : Controller(init, "") {}
+
+  // [deadline]
+  // Ends within 25 ms of the call, however long the queue is.
+  solo::Job<> read() {
+    return enqueue({.deadline = 25ms}, [](Context<> ctx) { return send(ctx, "read"); });
+  }
+  // [/deadline]
+};
+
+TEST(PrioritiesGuide, a_deadline_sheds_the_backlog) {
+  solo::testing::TestLoop loop;
+  const auto sensor = solo::make<Sensor>(loop);
+  for (int count = 0; count < 9; ++count) sensor->read();
+  const solo::Job<> last = sensor->read();
+  loop.run();
+  EXPECT_EQ(*sensor->current_state(), "read;read;");
+  EXPECT_FALSE(last.outcome()->cancelled().started());
+  EXPECT_EQ(loop.elapsed(), 25ms);
+}
+
 class Album : public solo::Controller<std::string> {
  public:
   explicit Album(const solo::Init& init) : Controller(init, "") {}

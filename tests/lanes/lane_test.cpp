@@ -65,7 +65,7 @@ TEST_F(Lanes, LAN_3_declaring_ends_with_the_first_turn_an_enqueue_attempt_or_clo
 }
 
 template <class L>
-concept Closable = requires(L lane) { lane.close(); } || requires(L lane) { lane.cancel_all(); };
+concept Closable = requires(L lane) { lane.close(); };
 
 TEST_F(Lanes, LAN_4_a_lane_has_the_members_of_a_queue_and_no_way_to_close) {
   static_assert(!Closable<Lane<int>> && Closable<Open&>);
@@ -365,6 +365,24 @@ TEST_F(Lanes, LAN_20_a_write_does_not_visit_jobs_without_rules_or_whose_type_adm
   crowd->external_set_state(true);
   loop.advance(0ms);
   EXPECT_EQ(std::ssize(crowd->all.running()), jobs / 2);
+}
+
+TEST_F(Lanes, LAN_21_a_lanes_cancel_all_clears_and_cancels_that_lane_alone) {
+  const auto running = put(p, "1");
+  put(p, "2");
+  const auto queued = put(p, "3");
+  const auto firm = put(p, {.cancellable = false}, works("firm"));
+  const auto other = put(a, "other");
+  expect_after(1ms, "other@0, 1@0, 2@0");
+  const Completion ended = p.cancel_all();
+  expect_outcome(queued, "Cancelled(manual)");
+  EXPECT_TRUE(firm.is_queued() && !ended.is_finished());
+  p.cancel_all({.force = true});
+  put(p, "later");
+  loop.run(ended);
+  expect_outcome(running, "Cancelled(manual)");
+  expect_run("later@1");
+  expect_outcome(other, "Done()");
 }
 
 }  // namespace lane_test

@@ -129,6 +129,9 @@ class Trial {
       move();
     } else if (kind < 16) {
       remove();
+    } else if (kind == 16 && is_pool_) {
+      expected_.places = 1 + below(4);
+      lane_.set_concurrency(expected_.places);
     } else if (!expected_.running.empty()) {
       const std::size_t id = any_of(expected_.running).id;
       releases_[id].set();

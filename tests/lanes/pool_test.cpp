@@ -227,4 +227,23 @@ TEST_F(Pools, POO_14_a_key_comparison_that_throws_queues_nothing) {
   expect_run("first@0");
 }
 
+TEST_F(Pools, POO_16_a_pool_grows_at_once_and_shrinks_as_its_jobs_end) {
+  for (const char* name : {"1", "2", "3"}) put(p, name);
+  for (const char* name : {"4", "5"}) put(p, name, 5ms);
+  expect_after(1ms, "1@0, 2@0");
+  p.set_concurrency(3);
+  expect_after(1ms, "3@1");
+  p.set_concurrency(1);
+  EXPECT_EQ(p.concurrency(), 1U);
+  expect_run("4@11, 5@16");
+}
+
+TEST_F(Pools, POO_16_a_size_below_one_and_resizing_a_lane_are_refused) {
+  expect_throws([&] { p.set_concurrency(0); }, "ArgumentError");
+  expect_throws([&] { p.set_concurrency(-1); }, "ArgumentError");
+  expect_throws([&] { a.set_concurrency(2); }, "StateError");
+  EXPECT_EQ(p.concurrency(), 2U);
+  EXPECT_EQ(a.concurrency(), 1U);
+}
+
 }  // namespace pool_test

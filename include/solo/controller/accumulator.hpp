@@ -28,6 +28,8 @@ struct AccumulatorOptions {
   Describe describe{};
   bool cancellable = true;
   Timeout timeout{};
+  /// A span from the group's first event, since no one time would suit every group.
+  Timeout deadline{};
   Rule<S, W> can_start{};
   Rule<S, W> keep_while{};
   StateHandler<S, Failed> if_failed{};
@@ -47,8 +49,7 @@ class Accumulator {
   /// no body. If `merge` or a move of the event throws, so does this, and the group keeps its
   /// events, its place and its timer.
   SoloJob<T> add(E&& event, std::source_location /*where*/ = detail::Site<E>::current()) const {
-    if (!core_) detail::throw_state_error("this Accumulator is empty, or was moved from");
-    return detail::Access::make<SoloJob<T>>(core_->add(std::addressof(event)));
+    return detail::Access::make<SoloJob<T>>(core().add(std::addressof(event)));
   }
   SoloJob<T> add(const E& event) const
     requires detail::Copyable<E>
@@ -56,10 +57,19 @@ class Accumulator {
     return add(E(event));
   }
 
+  /// Makes the waiting groups ready now, whatever their timing; later events begin another. It runs
+  /// no body. It completes when every group so far has ended, with any outcome.
+  Completion flush() const { return core().flush(); }
+
  private:
   friend struct detail::Access;
   explicit Accumulator(detail::Ref<detail::AccumulatorCore> core) noexcept
       : core_(std::move(core)) {}
+
+  detail::AccumulatorCore& core() const {
+    if (!core_) detail::throw_state_error("this Accumulator is empty, or was moved from");
+    return *core_;
+  }
 
   detail::Ref<detail::AccumulatorCore> core_;
 };

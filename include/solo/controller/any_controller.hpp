@@ -59,8 +59,9 @@ class AnyController : detail::Pinned {
  public:
   /// Refuses new jobs from now on, and completes, never within the call, when the last job has
   /// ended and `on_close` has run. Every call gives the same completion. `cancel` may follow
-  /// `drain`, and cuts it short.
-  Completion close(CloseMode mode = CloseMode::cancel, Where where = Where::current());
+  /// `drain`, and cuts it short. So does the earliest `limit` that any call gives, when it runs
+  /// out.
+  Completion close(CloseMode mode = CloseMode::cancel, CloseLimit limit = Where::current());
   /// Clears the queues, then asks the running roots to cancel, and completes when those have ended.
   /// The controller stays open.
   Completion cancel_all(Where where = Where::current()) { return cancel_all({}, where); }

@@ -109,7 +109,7 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   /// The same for a queue that runs up to `concurrency` roots, and those of one key in turn.
   template <std::integral N>
   Lane<S> pool(std::string name, N concurrency, const LaneOptions& options = {}) {
-    const std::size_t places = concurrency > 0 ? static_cast<std::size_t>(concurrency) : 0;
+    const std::size_t places = detail::places_in(concurrency);
     return detail::Access::make<Lane<S>>(declare_lane(std::move(name), places, options));
   }
 

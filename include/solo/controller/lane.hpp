@@ -1,5 +1,7 @@
 #pragma once
 
+#include <concepts>
+#include <cstddef>
 #include <source_location>
 #include <string>
 #include <type_traits>
@@ -24,6 +26,14 @@ void enqueue_plain(Scope& lane, JobCore& job);
 void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement);
 LaneId id_of(Scope& lane) noexcept;
 Pending pending_in(Scope& lane);
+Completion cancel_all_in(Scope& lane, Removal how, std::source_location where);
+std::size_t concurrency_of(Scope& lane) noexcept;
+void set_concurrency(Scope& lane, std::size_t places);
+/// Zero, which is refused, for a negative number.
+template <std::integral N>
+std::size_t places_in(N concurrency) noexcept {
+  return concurrency > 0 ? static_cast<std::size_t>(concurrency) : 0;
+}
 Activity activity_in(Scope& lane) noexcept;
 WeakController controller_of(Scope& lane) noexcept;
 
@@ -159,6 +169,24 @@ class Lane : public detail::BasicLane<S> {
   Pending pending() const { return detail::pending_in(this->own_lane()); }
   Activity activity() const { return detail::activity_in(this->own_lane()); }
   WeakController controller() const { return detail::controller_of(this->own_lane()); }
+
+  /// Clears this queue, then asks its running roots to cancel, and completes when those have ended.
+  Completion cancel_all(std::source_location where = std::source_location::current()) const {
+    return cancel_all({}, where);
+  }
+  Completion cancel_all(Removal how,
+                        std::source_location where = detail::OptionsSite::current()) const {
+    return detail::cancel_all_in(this->own_lane(), std::move(how), where);
+  }
+
+  /// How many roots may run at a time: 1 in a lane.
+  std::size_t concurrency() const { return detail::concurrency_of(this->own_lane()); }
+  /// Resizes a pool. It cancels nothing: a smaller one starts no job until it has room again. An
+  /// argument error below 1, and a state error for a lane.
+  template <std::integral N>
+  void set_concurrency(N concurrency) const {
+    detail::set_concurrency(this->own_lane(), detail::places_in(concurrency));
+  }
 
  private:
   friend struct detail::Access;

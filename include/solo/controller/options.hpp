@@ -1,13 +1,17 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <source_location>
 
 #include "solo/controller/rules.hpp"
 #include "solo/job/options.hpp"
 
 namespace solo {
+
+class AnyController;
 
 /// What a new root job does about those of its lane that have an equal key.
 enum class Policy : std::uint8_t {
@@ -34,6 +38,8 @@ struct SoloJobOptions {
   bool cancellable = true;
   /// Counts from the start of the body and covers the children.
   Timeout timeout{};
+  /// The same, but it counts the wait in the queue. A job whose deadline has come never starts.
+  Deadline deadline{};
   /// Asked once, when the job's turn comes. A refusal cancels the job.
   Rule<S, W> can_start{};
   /// Asked at the start, at each checkpoint and after each write by another. It must not write.
@@ -65,6 +71,7 @@ struct EnqueueOptions {
   Describe describe{};
   bool cancellable = true;
   Timeout timeout{};
+  Deadline deadline{};
   Rule<S, W> can_start{};
   Rule<S, W> keep_while{};
   StateHandler<S, Failed> if_failed{};
@@ -91,6 +98,26 @@ enum class CloseMode : std::uint8_t {
   cancel,
   /// Lets all accepted jobs run.
   drain,
+  /// The same, and accumulators' groups wait for their timing no longer.
+  flush,
+};
+
+/// The second argument of `close`: how long a drain may take, in any unit, or no limit.
+class CloseLimit {
+  using Where = std::source_location;
+
+ public:
+  /// No limit. `where` is the line that the cancellations name.
+  CloseLimit(Where where = Where::current()) noexcept : where_(where) {}
+  template <std::convertible_to<Timeout> Span>
+  CloseLimit(const Span& limit, Where where = Where::current()) noexcept
+      : limit_(limit), where_(where) {}
+
+ private:
+  friend class AnyController;
+
+  Timeout limit_;
+  Where where_;
 };
 
 }  // namespace solo

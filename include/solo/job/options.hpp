@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -48,6 +49,35 @@ class Timeout {
   std::optional<Duration> limit_;
 };
 
+/// When a job must be over, or none: a time on the loop's clock, or a span from the moment that the
+/// job is enqueued, or else started.
+class Deadline {
+ public:
+  Deadline() = default;
+  Deadline(std::nullopt_t /*none*/) noexcept {}
+  template <class D>
+  Deadline(std::chrono::time_point<Clock, D> time) noexcept
+      : value_(to_duration(time.time_since_epoch())), form_(Form::time) {}
+  template <class Rep, class Period>
+  Deadline(std::chrono::duration<Rep, Period> span) noexcept
+      : value_(to_duration(span)), form_(Form::span) {}
+  Deadline(const Timeout& span) noexcept : Deadline(span ? Deadline(*span) : Deadline()) {}
+  template <class T>
+  Deadline(const std::optional<T>& when) noexcept : Deadline(when ? Deadline(*when) : Deadline()) {}
+
+  explicit operator bool() const noexcept { return form_ != Form::none; }
+  /// Its time, if a span begins at `start`. With no deadline it is the latest of all.
+  TimePoint counted_from(TimePoint start) const noexcept {
+    return form_ == Form::span ? time_after(start, value_) : TimePoint(value_);
+  }
+
+ private:
+  enum class Form : std::uint8_t { none, time, span };
+
+  Duration value_ = Duration::max();
+  Form form_ = Form::none;
+};
+
 /// For `spawn` and `deferred`.
 struct JobOptions {
   Key key{};
@@ -57,6 +87,8 @@ struct JobOptions {
   /// Counts from the start of the body and covers the children. It must be positive, and the job
   /// cancellable.
   Timeout timeout{};
+  /// The same for a fixed time. If that has passed, the job never starts.
+  Deadline deadline{};
   std::shared_ptr<JobObserver> observer{};
 };
 
@@ -65,6 +97,7 @@ struct ChildOptions {
   Key key{};
   Describe describe{};
   Timeout timeout{};
+  Deadline deadline{};
 };
 
 /// For `then` and `shared`.

@@ -47,10 +47,11 @@ struct SiblingCancelReason final : CancelReason {
   std::exception_ptr cause;
 };
 
-/// The job's `timeout` ran out.
+/// The job's `timeout` ran out, or its `deadline` came.
 struct TimeoutCancelReason final : CancelReason {
   explicit TimeoutCancelReason(Duration limit) : timeout(limit) {}
   std::string name() const override { return "timeout"; }
+  /// How long the job had.
   Duration timeout;
 };
 

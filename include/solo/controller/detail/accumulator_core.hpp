@@ -6,10 +6,12 @@
 
 #include "solo/controller/detail/ticket.hpp"
 #include "solo/controller/timing.hpp"
+#include "solo/job/any_job.hpp"
 
 namespace solo::detail {
 
 class AccumulatorCore;
+class FlushLine;
 struct GroupOrder;
 
 /// The ticket of the job that serves some of an accumulator's events.
@@ -20,6 +22,7 @@ class EventGroup : public Ticket, public ListLink<GroupOrder> {
 
   void drop_callbacks() noexcept final;
   bool is_ready() const noexcept final;
+  void flush() noexcept final;
   void on_queued() noexcept final;
   void on_reranked() noexcept final;
   void on_picked() noexcept final { is_sealed_ = true; }
@@ -44,6 +47,8 @@ class EventGroup : public Ticket, public ListLink<GroupOrder> {
   TimePoint latest_ = TimePoint::max();
   std::size_t events_ = 0;
   bool is_sealed_ = false;
+  bool is_flushed_ = false;
+  bool is_in_flush_line_ = false;
 };
 
 /// An accumulator without the type of its events.
@@ -60,9 +65,11 @@ class AccumulatorCore : public Counted, Timer {
 
   /// Takes the event that `event` points to, and returns the job that will serve it.
   Ref<JobCore> add(void* event);
+  Completion flush();
 
  protected:
   AccumulatorCore(Scope& lane, Setup setup);
+  ~AccumulatorCore() override;
 
   /// Makes a job whose traits are an `EventGroup` with this first event.
   virtual Ref<JobCore> make_group(void* event) = 0;
@@ -85,6 +92,9 @@ class AccumulatorCore : public Counted, Timer {
   void expire() noexcept final;
 
   List<EventGroup, GroupOrder> queued_;
+  /// The running groups that no flush waits for yet.
+  List<EventGroup, GroupOrder> running_;
+  Ref<FlushLine> flushes_;
   EventGroup* merging_ = nullptr;
   std::size_t waiting_events_ = 0;
   std::size_t running_groups_ = 0;

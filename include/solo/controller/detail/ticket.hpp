@@ -27,6 +27,7 @@ struct JobSettings {
   Describe describe;
   bool cancellable;
   Timeout timeout;
+  Deadline deadline;
   Conditions conditions;
   ErrorPredicate is_expected_error;
 };
@@ -38,6 +39,7 @@ JobSettings settings_of(Options& options) noexcept {
       std::move(options.describe),
       options.cancellable,
       options.timeout,
+      options.deadline,
       {std::move(Access::core(options.can_start)), std::move(Access::core(options.keep_while)),
        std::move(Access::core(options.if_failed)), std::move(Access::core(options.if_cancelled))},
       std::move(options.is_expected_error)};
@@ -57,6 +59,7 @@ struct Ticket : JobLabel, Conditions, StackLink<Ticket>, ListLink<KeyOrder>, Hea
 
   // The stages of a root job, for accumulators. Only a job with `is_timed` is told.
   virtual bool is_ready() const noexcept { return true; }
+  virtual void flush() noexcept {}
   virtual void on_queued() noexcept {}
   virtual void on_reranked() noexcept {}
   virtual void on_picked() noexcept {}

@@ -19,9 +19,10 @@ enum class Kind : std::uint8_t { plain, each, then, shared, latch };
 
 Kind kind_of(const JobCore& job) noexcept;
 void set_kind(JobCore& job, Kind kind);
-/// Throws unless the two go together.
-void check_limits(bool is_cancellable, const Timeout& timeout);
-void set_limits(JobCore& job, bool is_cancellable, const Timeout& timeout);
+/// Throws unless they go together.
+void check_limits(bool is_cancellable, const Timeout& timeout, const Deadline& deadline);
+void set_limits(JobCore& job, bool is_cancellable, const Timeout& timeout,
+                const Deadline& deadline);
 void set_name(JobCore& job, Key&& key, Describe&& describe);
 void set_observer(JobCore& job, std::shared_ptr<JobObserver> observer);
 void set_is_expected_error(JobCore& job, Callback<bool(const Failed&)> predicate);
