@@ -1,3 +1,0 @@
-#pragma once
-
-#include "solo/job/detail/beacon.hpp"
