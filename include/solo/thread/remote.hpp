@@ -14,8 +14,6 @@ namespace solo {
 /// controller nor the loop alive, and is safe after both are gone. `remote()` makes one.
 template <class C>
 class Remote {
-  using State = typename C::state_type;
-
  public:
   /// An empty handle. Anything but testing it is a state error.
   Remote() = default;
@@ -51,8 +49,9 @@ class Remote {
   /// at 1,048,576. An argument error for 0.
   void set_call_limit(std::size_t limit) const { link().calls.set_limit(limit); }
 
-  /// The state that the controller's listeners heard last. It does not block.
-  Snapshot<State> current_state() const {
+  /// A `Snapshot` of the state that the controller's listeners heard last. It does not block.
+  auto current_state() const {
+    using State = typename C::state_type;
     static_assert(detail::Copyable<State>,
                   "a state that cannot be copied is changed in place: read it with call()");
     return detail::snapshot_of<State>(*link().latest_state());
@@ -63,8 +62,8 @@ class Remote {
 
   explicit Remote(const AnyController& controller) {
     detail::Scope& scope = *detail::Access::core(controller);
-    core_ =
-        detail::make_anchor<detail::ControllerLink>(scope.loop(), scope, detail::Copyable<State>);
+    core_ = detail::make_anchor<detail::ControllerLink>(scope.loop(), scope,
+                                                        detail::Copyable<typename C::state_type>);
   }
 
   template <class F>
