@@ -1,9 +1,12 @@
 solo_add_test(model_test SOURCES
   actions.cpp
+  borrowing.cpp
   jobs.cpp
   ledger.cpp
+  messages.cpp
   model_test.cpp
   program.cpp
+  remotes.cpp
   steps.cpp
   subject.cpp)
 

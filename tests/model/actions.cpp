@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/program.hpp"
+#include "model/remotes.hpp"
 
 namespace model {
 namespace {
@@ -63,14 +64,6 @@ struct Roots {
   /// No root has been forgotten, and the library is not halfway through a change.
   bool is_exact;
 };
-
-JobRecord& add_root(Program& program, LaneRecord& lane, bool first) {
-  JobRecord& job = program.ledger.add_job();
-  job.lane = &lane;
-  job.rank = first ? --lane.head : ++lane.tail;
-  job.may_have_missed_its_turn = first && program.callback_depth != 0;
-  return job;
-}
 
 void enqueue_with_policy(Program& program) {
   Ledger& ledger = program.ledger;
@@ -313,9 +306,25 @@ void close(Program& program) {
 
 void drop_controller(Program& program) {
   ControllerRecord* const controller = program.pick_controller();
-  if (controller == nullptr || !program.dice.one_in(4)) return;
-  program.ledger.tell("a controller is dropped");
+  if (controller == nullptr || !(controller->closing || program.dice.one_in(4))) return;
+  Ledger& ledger = program.ledger;
+  ledger.tell("a controller is dropped");
+  const Roots roots(program, [&](const JobRecord& job) {
+    return &job.lane->controller == controller && (job.is_cancelled() || accepts_cancellation(job));
+  });
+  // The destructors of its listeners come first, and may do anything.
+  const bool is_exact = !program.meddles_in_destructors;
+  const std::optional<bool> loses = would_lose_jobs(program, *controller, !program.loop);
+  const int earlier_reports = std::exchange(ledger.drain_reports, 0);
   controller->owned.reset();
+  const int reports = std::exchange(ledger.drain_reports, earlier_reports);
+  ledger.require(is_exact && loses ? reports == *loses : reports <= 1,
+                 "a drop that cuts a drain short reports the loss");
+  if (!program.is_outside() || !is_exact) return;
+  for (const JobRecord* root : roots.running) {
+    ledger.require(!root->has_locals || root->has_abandoned || ledger.may_linger(*root),
+                   "a drop destroys the locals of each body that can stop at once", root->id);
+  }
 }
 
 void listen(Program& program) {
@@ -360,14 +369,6 @@ void open_gate(Program& program) {
   const std::size_t index = program.dice.index_below(program.gates.size());
   program.ledger.tell("gate %d opens", static_cast<int>(index));
   program.gates[index].open();
-}
-
-void send(Program& program) {
-  Pipe& pipe = program.pipes[program.dice.index_below(program.pipes.size())];
-  if (pipe.channel.is_closed()) return;
-  const bool closes = program.dice.one_in(8);
-  program.ledger.tell(closes ? "a channel closes" : "a message is sent");
-  closes ? pipe.channel.close() : static_cast<void>(pipe.channel.send(++pipe.sent));
 }
 
 /// Puts an action between two turns of the jobs.
@@ -416,16 +417,39 @@ constexpr auto all_actions = std::to_array<Action>({
     {&remove_callback, 1},
     {&observe, 1},
     {&open_gate, 2},
-    {&send, 2},
+    {&use_channel, 4},
+    {&set_or_reset, 1},
+    {&call_remotely, 3},
+    {&use_remote_job, 3},
     {&post, 4},
     {&inspect, 1},
 });
 
 }  // namespace
 
+JobRecord& add_root(Program& program, LaneRecord& lane, bool first) {
+  JobRecord& job = program.ledger.add_job();
+  job.lane = &lane;
+  job.rank = first ? --lane.head : ++lane.tail;
+  job.may_have_missed_its_turn = first && program.callback_depth != 0;
+  return job;
+}
+
+std::optional<bool> would_lose_jobs(Program& program, const ControllerRecord& controller,
+                                    bool is_forced) {
+  if (!controller.owned || !controller.owned->is_draining()) return false;
+  const Roots roots(program,
+                    [&](const JobRecord& job) { return &job.lane->controller == &controller; });
+  if (!roots.is_exact) return std::nullopt;
+  return !roots.queued.empty() || std::ranges::any_of(roots.running, [&](const JobRecord* job) {
+    return !job->is_cancelled() && (job->cancellable || is_forced);
+  });
+}
+
 Taste taste_in_actions(Dice& dice) { return {dice, std::span<const Action>(all_actions)}; }
 
 void Program::act() {
+  const Counter acting(nesting_);
   if (!nests_loops || loop == nullptr || !dice.one_in(3))
     return all_actions[actions.pick(dice)].take(*this);
   ledger.tell("a nested batch begins");

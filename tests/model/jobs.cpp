@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "model/borrowing.hpp"
 #include "model/program.hpp"
 
 namespace model {
@@ -25,7 +26,15 @@ solo::Task<Value> run_body(Actor actor) {
   JobRecord& job = actor.job;
   const Counter running(job.bodies_running);
   ledger.body_started(job, actor.program.now());
-  co_await perform(actor);
+  Local local(actor);
+  try {
+    local.maybe_lend();
+    co_await perform(actor);
+  } catch (const Fault& fault) {
+    job.error = fault.record;
+    throw;
+  }
+  local.leave();
   LeaseRecord* const lease = returnable_lease(ledger, job);
   ledger.tell("job %d returns", job.id);
   if (lease != nullptr && actor.program.dice.one_in(2)) {

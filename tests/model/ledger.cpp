@@ -1,6 +1,7 @@
 #include "model/ledger.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdarg>
 #include <cstdio>
 
@@ -36,13 +37,15 @@ ErrorRecord* error_in(const solo::Failed& failure) {
   return fault != nullptr ? fault->record : nullptr;
 }
 
-void Ledger::tell(const char* format, ...) const {
-  if (!is_telling_) return;
+void Ledger::tell(const char* format, ...) {
+  if (!mode_.is_telling && !mode_.is_keeping) return;
+  std::array<char, 400> line;
   std::va_list arguments;
   va_start(arguments, format);
-  std::vfprintf(stderr, format, arguments);
+  std::vsnprintf(line.data(), line.size(), format, arguments);
   va_end(arguments);
-  std::fputc('\n', stderr);
+  if (mode_.is_telling) std::fprintf(stderr, "%s\n", line.data());
+  if (mode_.is_keeping) story_.append(line.data()).append("\n");
 }
 
 void Ledger::require(bool holds, const char* property, int number) {
@@ -155,6 +158,8 @@ void Ledger::check_cleanup_order(const CallbackRecord& cleanup) {
 void Ledger::value_released(LeaseRecord& lease, const Value& value) {
   tell("job %d releases value %d", lease.job.id, value.serial);
   ++tally.releases;
+  lease.is_posthumous = lease.is_beside && lease.value == nullptr && !lease.job.is_running() &&
+                        !lease.job.is_cancelled();
   require(++lease.releases == 1, "a value is released once", lease.job.id);
   require(value.serial == (lease.child != nullptr ? lease.child->result : lease.serial),
           "a release gets the very value, not moved from", lease.job.id);
@@ -180,13 +185,7 @@ void Ledger::finish_heard(const solo::AnyJob& job) {
 void Ledger::error_answered(const solo::Failed& failure, const solo::AnyJob& job) {
   ++tally.answers;
   ErrorRecord* const error = error_in(failure);
-  if (error == nullptr) {
-    tell("an error is answered for: %s", failure.message().c_str());
-    if (failure.message().find(" was draining when ") != std::string::npos) return;
-    if (failure.message().starts_with("unattended work got a value")) return;
-    return require(is_loop_destroyed && failure.message().starts_with("the loop was destroyed"),
-                   "no error comes from nowhere");
-  }
+  if (error == nullptr) return report_heard(failure.message());
   tell("error %d is answered for", error->id);
   ++error->answers;
   const JobRecord* const carrier = find(job);
@@ -194,7 +193,38 @@ void Ledger::error_answered(const solo::Failed& failure, const solo::AnyJob& job
   require(!carrier->needs_no_answer, "an observed failure is not answered for", carrier->id);
 }
 
+/// An error that the library made itself.
+void Ledger::report_heard(const std::string& message) {
+  tell("an error is answered for: %s", message.c_str());
+  const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
+  if (says("the loop was destroyed before the cleanup")) {
+    return require(is_loop_destroyed, "only a loop's end cuts a cleanup short");
+  }
+  ++tally.misuses;
+  if (says(" was draining when ")) {
+    ++drain_reports;
+  } else if (says("unattended work got a value")) {
+    ++posthumous_reports;
+  } else if (says("refers to locals of")) {
+    ++borrowing_reports;
+  } else {
+    require(says("refers to a local of the body") && borrowing_cleanups-- > 0,
+            "no error comes from nowhere");
+  }
+}
+
 void Ledger::audit_at_rest(solo::TimePoint now) {
+  for (const WaitRecord& wait : waits) {
+    // Frames that have stopped stay for a while, and their waits with them.
+    const bool may_have_stopped =
+        wait.ctx.job().is_cancelled() || (wait.is_timed && wait.job.has_abandoned);
+    require(may_have_stopped || !wait.is_overdue(), wait.property, wait.job.id);
+  }
+  for (const RemoteRecord& remote : remotes) {
+    if (!remote.handle || (remote.job != nullptr && !remote.job->handle)) continue;
+    require(remote.handle.is_finished() == (remote.job == nullptr || remote.job->is_finished()),
+            "a remote job ends when its job does", remote.id);
+  }
   for (const JobRecord& job : jobs) {
     if (job.is_running()) audit_running(job, now);
     if (job.is_waiting() && job.lane != nullptr) audit_queued(job);
@@ -212,15 +242,34 @@ void Ledger::audit_at_rest(solo::TimePoint now) {
   }
 }
 
+bool Ledger::may_linger(const JobRecord& job) const {
+  const bool has_forgotten_child = std::ranges::any_of(
+      jobs, [&job](const JobRecord& child) { return child.parent == &job && !child.handle; });
+  return job.patience != 0 || has_forgotten_child || has_running_child(job);
+}
+
+/// Its body has failed, and it waits for its children or its cleanup.
+void Ledger::audit_failing(const JobRecord& root) {
+  const bool may_be_read = root.is_observed || root.is_ignored || root.was_awaited ||
+                           root.has_continuation || root.has_handles ||
+                           (root.remote != nullptr && root.remote->handle);
+  require(may_be_read || root.error->is_excused || root.error->answers != 0,
+          "a failure that nobody observes is answered for without waiting", root.id);
+  if (root.lane == nullptr) return;
+  const solo::Pending pending = root.lane->controller.subject->pending();
+  const auto entry = std::ranges::find(pending.entries, root.handle, &solo::PendingEntry::job);
+  require(
+      entry != pending.entries.end() && entry->failure && error_in(*entry->failure) == root.error,
+      "pending shows the failure of a job that still waits", root.id);
+}
+
 void Ledger::audit_running(const JobRecord& job, solo::TimePoint now) {
   if (job.parent != nullptr) job_acted(*job.parent);
   if (job.is_cancelled()) {
-    const bool has_forgotten_child = std::ranges::any_of(
-        jobs, [&job](const JobRecord& child) { return child.parent == &job && !child.handle; });
-    require(job.patience != 0 || job.is_branch || has_forgotten_child || has_running_child(job),
-            "a cancelled job ends as soon as it may", job.id);
-    return;
+    return require(may_linger(job) || job.is_branch, "a cancelled job ends as soon as it may",
+                   job.id);
   }
+  if (job.error != nullptr && job.parent == nullptr) audit_failing(job);
   if (job.cancellable && job.sections == 0 && !job.may_be_committed()) {
     require(job.parent == nullptr || !job.parent->is_cancelled(),
             "a cancellation reaches the children", job.id);
@@ -254,6 +303,9 @@ void Ledger::audit_at_end() {
   for (const CallbackRecord& callback : callbacks) audit(callback);
   for (const LeaseRecord& lease : leases) audit(lease);
   for (const ErrorRecord& error : errors) audit(error);
+  require(drain_reports == 0, "only cutting a drain short reports a loss");
+  require(posthumous_reports <= std::ranges::count(leases, true, &LeaseRecord::is_posthumous),
+          "only a value that comes after its job is reported as released");
 }
 
 void Ledger::audit(const JobRecord& job) {

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <string>
 
 #include "model/program.hpp"
@@ -57,9 +58,14 @@ std::size_t bytes_in_use() {
   return is_known ? __sanitizer_get_current_allocated_bytes() : 0;
 }
 
-/// The first property that the program breaks, or an empty string.
-std::string run_program(std::uint64_t seed, Tally& tally, bool is_telling) {
-  Program program(seed, tally, is_telling);
+struct Result {
+  /// The first property that the program breaks, or an empty string.
+  std::string violation;
+  std::size_t story_hash;
+};
+
+Result run_program(std::uint64_t seed, Tally& tally, const Mode& mode) {
+  Program program(seed, tally, mode);
   try {
     program.run();
   } catch (...) {
@@ -67,17 +73,32 @@ std::string run_program(std::uint64_t seed, Tally& tally, bool is_telling) {
     std::fprintf(stderr, "%s\n", solo::Failed(std::current_exception()).message().c_str());
     std::abort();
   }
-  return program.ledger.violation();
+  return {program.ledger.violation(), std::hash<std::string>()(program.ledger.story())};
+}
+
+/// One seed in eight runs again while it is watched, which takes the library off its shortest
+/// paths.
+std::string check_story(std::uint64_t seed, Tally& tally, bool is_telling) {
+  const bool is_repeated = seed % 8 == 0;
+  const Result plain =
+      run_program(seed, tally, {.is_telling = is_telling, .is_keeping = is_repeated});
+  if (!is_repeated || !plain.violation.empty()) return plain.violation;
+  if (is_telling) std::fputs("== again, watched\n", stderr);
+  Tally repeated;
+  const Result watched = run_program(
+      seed, repeated, {.is_telling = is_telling, .is_keeping = true, .is_watched = true});
+  if (!watched.violation.empty()) return watched.violation;
+  return plain.story_hash == watched.story_hash ? "" : "watching changes no order of events";
 }
 
 std::string check_seed(std::uint64_t seed, Tally& tally, bool is_telling) {
   std::size_t before = bytes_in_use();
-  std::string violation = run_program(seed, tally, is_telling);
+  std::string violation = check_story(seed, tally, is_telling);
   if (!violation.empty() || bytes_in_use() <= before) return violation;
   // What is made once for the whole process does not come back in a second run.
   Tally repeated;
   before = bytes_in_use();
-  run_program(seed, repeated, false);
+  check_story(seed, repeated, false);
   return bytes_in_use() > before ? "all memory is freed" : "";
 }
 
@@ -111,6 +132,11 @@ TEST(Model, random_programs_keep_every_property) {
       {"deadlocks refused", tally.deadlocks},
       {"calls from callbacks", tally.reentries},
       {"loops destroyed midway", tally.shutdowns},
+      {"messages read", tally.messages},
+      {"permits", tally.permits},
+      {"remote calls", tally.remote_calls},
+      {"batches spent", tally.spent_batches},
+      {"misuses reported", tally.misuses},
   };
   for (const auto& [name, figure] : figures) {
     std::printf("%12llu %s\n", static_cast<unsigned long long>(figure), name);

@@ -2,13 +2,17 @@
 #include "model/program.hpp"
 
 #include <chrono>
+#include <cstdio>
 #include <string>
 #include <string_view>
+#include <thread>
+
+#include "model/remotes.hpp"
 
 namespace model {
 
-Program::Program(std::uint64_t seed, Tally& tally, bool is_telling)
-    : ledger(tally, is_telling),
+Program::Program(std::uint64_t seed, Tally& tally, const Mode& mode)
+    : ledger(tally, mode),
       dice(seed),
       steps(taste_in_steps(dice)),
       actions(taste_in_actions(dice)),
@@ -17,14 +21,21 @@ Program::Program(std::uint64_t seed, Tally& tally, bool is_telling)
       meddles_in_destructors(dice.one_in(4)),
       nests_loops(dice.one_in(4)),
       loop(std::make_unique<NestingLoop>()),
-      pipes(2),
-
+      turnstile(1 + dice.index_below(2)),
       is_forgetful_(dice.one_in(6)) {
-  // The trace takes the library off its shortest paths, so the seed alone decides on it.
-  if (!dice.one_in(8)) return;
-  loop->set_debug([this](std::string_view line) {
-    ledger.tell("    solo: %.*s", static_cast<int>(line.size()), line.data());
+  for (int count = 0; count < 2; ++count) {
+    pipes.emplace_back(ledger, *loop, dice.one_in(3) ? 1000 : 1 + dice.index_below(2));
+  }
+  if (mode.is_watched) watch(mode.is_telling);
+}
+
+void Program::watch(bool is_telling) {
+  loop->set_debug([is_telling](std::string_view line) {
+    if (is_telling)
+      std::fprintf(stderr, "    solo: %.*s\n", static_cast<int>(line.size()), line.data());
   });
+  loop->set_observer(std::make_shared<solo::Observer>());
+  recorder_.emplace(*loop);
 }
 
 void Program::run() {
@@ -39,6 +50,7 @@ void Program::run() {
     let_everything_end();
     if (!dice.one_in(3)) close_everything();
   }
+  audit_what_is_left();
   ledger.audit_at_end();
   drop_everything();
 }
@@ -84,6 +96,9 @@ void Program::add_controller() {
             "listeners hear every write, in order");
       })
       .detach();
+  controller.remote = controller.owned.remote();
+  controller.call_limit = 1 + dice.index_below(4);
+  controller.remote.set_call_limit(controller.call_limit);
 }
 
 void Program::play() {
@@ -93,14 +108,20 @@ void Program::play() {
     if (dice.one_in(4)) continue;
     const auto span = dice.span();
     ledger.tell("-- %d ms pass", static_cast<int>(span.count()));
+    const Counter running(nesting_);
     loop->advance(span);
     ledger.audit_at_rest(now());
+    for (const Pipe& pipe : pipes) pipe.audit_size();
   }
 }
 
 void Program::let_everything_end() {
   ledger.tell("-- everything that jobs wait for comes");
   is_ending = true;
+  const Counter running(nesting_);
+  ++flag.sets;
+  flag.event.set();
+  for (solo::Permit& permit : turnstile.taken) permit.release();
   for (std::size_t index = 0; index < gates.size(); ++index) gates[index].open();
   for (const Pipe& pipe : pipes) pipe.channel.close();
   if (loop == nullptr) return;
@@ -110,10 +131,6 @@ void Program::let_everything_end() {
   }
   loop->run();
   ledger.require(loop->elapsed() < std::chrono::minutes(1), "no timer outlives its job");
-  for (const Pipe& pipe : pipes) {
-    ledger.require(pipe.sent - pipe.received == static_cast<int>(pipe.channel.size()),
-                   "a channel gives up only the messages that it delivers");
-  }
   for (const ControllerRecord& controller : ledger.controllers) {
     ledger.require(controller.owned || controller.subject == nullptr,
                    "a dropped controller is deleted after its work");
@@ -129,6 +146,18 @@ void Program::close_everything() {
   }
 }
 
+void Program::audit_what_is_left() {
+  let_remote_jobs_go(*this);
+  if (loop != nullptr) loop->run();
+  for (Pipe& pipe : pipes) pipe.drain();
+  ledger.require(turnstile.semaphore.available() == turnstile.permits, "every permit comes back");
+  // A destructor may cancel the child as the locals go.
+  ledger.require(
+      ledger.borrowing_reports == ledger.children_left_borrowing ||
+          (meddles_in_destructors && ledger.borrowing_reports < ledger.children_left_borrowing),
+      "a child that is left with borrowed locals is reported");
+}
+
 void Program::destroy_loop() {
   // There is fuel for what cleanups and callbacks do as the loop goes.
   fuel_ = dice.below(12);
@@ -136,7 +165,19 @@ void Program::destroy_loop() {
   ledger.tell("-- the loop is destroyed");
   ++ledger.tally.shutdowns;
   ledger.is_loop_destroyed = true;
+  // With no fuel, nothing can change these while the loop goes.
+  int least = 0;
+  int most = 0;
+  for (const ControllerRecord& controller : ledger.controllers) {
+    const std::optional<bool> loses = would_lose_jobs(*this, controller, true);
+    if (fuel_ == 0 && loses == true) ++least;
+    if (fuel_ != 0 || loses != false) ++most;
+  }
+  const Counter running(nesting_);
   loop.reset();
+  const int reports = std::exchange(ledger.drain_reports, 0);
+  ledger.require(least <= reports && reports <= most,
+                 "a loop that cuts a drain short reports the loss");
   fuel_ = 0;
 }
 
@@ -158,7 +199,15 @@ void Program::drop_everything() {
                  ledger.objects_alive);
 }
 
+void Program::from_any_thread(const solo::Callback<void()>& action) {
+  if (!dice.one_in(16)) return action();
+  is_on_other_thread_ = true;
+  std::thread(action).join();
+  is_on_other_thread_ = false;
+}
+
 void Program::meddle(const char* callback) {
+  if (is_on_other_thread_) return;
   // The library takes a much deeper nest of enqueues for an endless retry.
   if (callback_depth >= 6 || !dice.one_in(meddling_rarity) || !spend()) return;
   ledger.tell("in %s:", callback);

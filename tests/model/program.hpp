@@ -4,23 +4,19 @@
 
 #include <cstdint>
 #include <deque>
+#include <list>
 #include <memory>
 #include <optional>
 
 #include "model/dice.hpp"
 #include "model/ledger.hpp"
+#include "model/messages.hpp"
 #include "model/subject.hpp"
+#include "solo/diagnostics.hpp"
 #include "solo/testing.hpp"
 #include "support/gate.hpp"
 
 namespace model {
-
-/// A channel, and the messages that have gone in and come out.
-struct Pipe {
-  solo::Channel<int> channel;
-  int sent = 0;
-  int received = 0;
-};
 
 /// A host whose work can run a batch inside its own.
 class NestingLoop final : public solo::testing::TestLoop {
@@ -30,7 +26,7 @@ class NestingLoop final : public solo::testing::TestLoop {
 
 class Program {
  public:
-  Program(std::uint64_t seed, Tally& tally, bool is_telling);
+  Program(std::uint64_t seed, Tally& tally, const Mode& mode);
   /// Afterwards the ledger has the verdict.
   void run();
 
@@ -44,11 +40,17 @@ class Program {
   void reenter(const char* callback, ErrorRecord::Origin origin = ErrorRecord::Origin::stray,
                JobRecord* job = nullptr);
 
+  /// Calls `action` here, or on another thread while this one waits.
+  void from_any_thread(const solo::Callback<void()>& action);
+  /// Whether the library is running nothing but the action that asks.
+  bool is_outside() const { return nesting_ == 1; }
+
   /// A job that will end or has ended, or null.
   JobRecord* pick_job();
   /// A controller that is still owned, or null.
   ControllerRecord* pick_controller();
   LaneRecord* pick_lane();
+  Pipe& pick_pipe() { return pipes[dice.index_below(pipes.size())]; }
   State next_state(int writer);
   /// In some programs its destruction meddles.
   Witness make_witness();
@@ -75,22 +77,30 @@ class Program {
   std::unique_ptr<NestingLoop> loop;
   std::deque<support::Gate> gates;
   std::deque<Pipe> pipes;
+  Turnstile turnstile;
+  Flag flag;
   /// How many callbacks are running. Inside one, the library may be halfway through a change.
   int callback_depth = 0;
   /// Whatever jobs wait for has come, or comes at once.
   bool is_ending = false;
 
  private:
+  void watch(bool is_telling);
   void set_up_loop();
   void add_controller();
   void play();
   void let_everything_end();
   void close_everything();
+  void audit_what_is_left();
   void destroy_loop();
   void drop_everything();
 
   int fuel_ = 0;
   const bool is_forgetful_;
+  std::optional<solo::TraceRecorder> recorder_;
+  /// The actions, and the runs and the destruction of the loop, that are in progress.
+  int nesting_ = 0;
+  bool is_on_other_thread_ = false;
 };
 
 /// Where some steps are being taken.
@@ -106,6 +116,10 @@ enum class Role {
 /// A job at work.
 struct Actor {
   Actor as(Role next) const { return {program, job, ctx, state, next, timing}; }
+  /// For what runs inside `with_timeout` or `first_of`.
+  Actor timed() const {
+    return {program, job, ctx, state, role, timing == Timing::none ? Timing::stoppable : timing};
+  }
 
   Program& program;
   JobRecord& job;
@@ -117,13 +131,40 @@ struct Actor {
   enum class Timing { none, stoppable, shielded } timing = Timing::none;
 };
 
+/// Puts a wait on the ledger's list, until `end` or the end of its frame.
+class Waiting {
+ public:
+  Waiting(const Actor& actor, const char* property, solo::Callback<bool()> is_overdue)
+      : waits_(actor.program.ledger.waits),
+        place_(
+            waits_.insert(waits_.end(), {actor.ctx, actor.job, actor.timing != Actor::Timing::none,
+                                         property, std::move(is_overdue)})) {}
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting() { waits_.erase(place_); }
+
+  void end() const {
+    place_->is_overdue = [] { return false; };
+  }
+
+ private:
+  std::list<WaitRecord>& waits_;
+  std::list<WaitRecord>::iterator place_;
+};
+
 // steps.cpp
+/// After any wait but `uncancellable`.
+void went_on(const Actor& actor);
 Taste taste_in_steps(Dice& dice);
 /// Takes a few random steps.
 solo::Task<> perform(Actor actor);
 
 // actions.cpp
 Taste taste_in_actions(Dice& dice);
+JobRecord& add_root(Program& program, LaneRecord& lane, bool first);
+/// Whether the controller is draining jobs that would be lost, or empty if the ledger cannot tell.
+std::optional<bool> would_lose_jobs(Program& program, const ControllerRecord& controller,
+                                    bool is_forced);
 
 // jobs.cpp
 /// Makes an unstarted job of the lane, or with no lane one that has no controller.

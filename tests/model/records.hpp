@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -58,6 +59,9 @@ inline bool is_taboo(const State& state, std::optional<int> taboo) {
 }
 
 class Subject;
+struct JobRecord;
+struct RemoteRecord;
+struct ErrorRecord;
 
 struct ControllerRecord {
   solo::Owned<Subject> owned;
@@ -69,6 +73,11 @@ struct ControllerRecord {
   /// The last state that the first listener heard.
   int heard = 0;
   int closes = 0;
+
+  solo::Remote<Subject> remote;
+  std::size_t call_limit = 0;
+  /// The calls on their way, oldest first.
+  std::deque<const RemoteRecord*> calls;
 };
 
 struct LaneRecord {
@@ -158,6 +167,8 @@ struct JobRecord {
   /// Futures that were awaited only after other steps: its own, and those of its groups.
   int late_awaits = 0;
   bool is_observed = false;
+  bool was_awaited = false;
+  const RemoteRecord* remote = nullptr;
   bool is_ignored = false;
   /// One of those two was so before its end.
   bool needs_no_answer = false;
@@ -165,6 +176,9 @@ struct JobRecord {
   // What it has done.
   std::optional<solo::TimePoint> started_at;
   int bodies_running = 0;
+  bool has_locals = false;
+  /// An abandoned action, its own or a descendant's, may be keeping its frames.
+  bool has_abandoned = false;
   int sections = 0;
   bool holds_request = false;
   /// The waits in progress that a cancellation does not shorten.
@@ -176,6 +190,31 @@ struct JobRecord {
   int finish_hooks = 0;
   /// The serial of what its body returned.
   int result = 0;
+  /// What its body let out.
+  const ErrorRecord* error = nullptr;
+};
+
+/// A `RemoteJob`, from a call or from a job.
+struct RemoteRecord {
+  int id = 0;
+  solo::RemoteJob<Value> handle;
+  /// Null unless it is a call.
+  const ControllerRecord* controller = nullptr;
+  /// Null until a call has arrived.
+  JobRecord* job = nullptr;
+  int waiters = 0;
+  bool may_be_refused = false;
+  bool was_asked_to_cancel = false;
+  bool is_read = false;
+};
+
+/// A wait in progress, and how to tell that it should be over.
+struct WaitRecord {
+  const solo::JobContext& ctx;
+  const JobRecord& job;
+  bool is_timed;
+  const char* property;
+  solo::Callback<bool()> is_overdue;
 };
 
 enum class Kind { dispose, discard, on_cancel, when_cancelled, when_finished };
@@ -202,6 +241,9 @@ struct LeaseRecord {
   /// What the wait yielded.
   Value* value = nullptr;
   bool is_abandonable = false;
+  bool is_beside = false;
+  /// It was released, undelivered, after its job had ended other than by cancellation.
+  bool is_posthumous = false;
   bool is_disowned = false;
   bool is_returned = false;
   int releases = 0;

@@ -1,22 +1,17 @@
 // What bodies, actions and cleanups do: every kind of wait, child and registration.
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "model/program.hpp"
+#include "model/remotes.hpp"
 
 namespace model {
 namespace {
 
 using solo::Task;
-
-/// After any wait but `uncancellable`.
-void went_on(const Actor& actor) {
-  if (actor.role != Role::body) return;
-  actor.program.ledger.require(!actor.ctx.job().is_cancelled(),
-                               "a cancelled body never continues past a wait", actor.job.id);
-}
 
 Task<> take_a_nap(const Actor& actor) {
   const solo::Duration span = actor.program.dice.span();
@@ -69,6 +64,33 @@ Task<> touch_state(const Actor& actor) {
   co_return;
 }
 
+Task<> refer_into_state(const Actor& actor) {
+  if (!actor.state) co_return;
+  const Stamp& stamp = stamp_of(*actor.state->state());
+  const int serial = stamp.serial;
+  co_await perform(actor);
+  actor.program.ledger.require(
+      stamp.serial == serial, "a reference into the state outlasts writes and waits", actor.job.id);
+}
+
+/// Runs into the end of a batch, and nearly into the next, which later steps then meet.
+Task<> spend_batch(const Actor& actor) {
+  constexpr int batch = 1024;
+  Program& program = actor.program;
+  if (program.loop == nullptr || !program.dice.one_in(4)) co_return;
+  ++program.ledger.tally.spent_batches;
+  const auto has_let_others_in = std::make_shared<bool>(false);
+  program.loop->post([has_let_others_in] { *has_let_others_in = true; });
+  for (int count = 0; count < 3 * batch && !*has_let_others_in; ++count) {
+    co_await solo::sleep_until(solo::TimePoint());
+  }
+  program.ledger.require(*has_let_others_in || program.loop == nullptr,
+                         "waits that are ready at once hold nothing up", actor.job.id);
+  for (int count = batch - program.dice.below(16); count > 0; --count)
+    co_await solo::sleep_until(solo::TimePoint());
+  went_on(actor);
+}
+
 Task<> wait_for_state(const Actor& actor) {
   Program& program = actor.program;
   if (!actor.state) co_return;
@@ -85,9 +107,10 @@ Task<> wait_for_state(const Actor& actor) {
 
 Task<> wait_for_job(const Actor& actor) {
   Ledger& ledger = actor.program.ledger;
-  const JobRecord* const other = actor.program.pick_job();
+  JobRecord* const other = actor.program.pick_job();
   if (other == nullptr || !other->typed) co_return;
   ledger.tell("job %d awaits job %d", actor.job.id, other->id);
+  other->was_awaited = true;
   const solo::Job<Value> handle = other->typed;
   const solo::Outcome<Value> outcome = co_await handle.done();
   went_on(actor);
@@ -212,6 +235,7 @@ Task<> wait_through(const Actor& actor, Role role, int& count, F wait) {
     actor.program.ledger.require(value.serial != 0, "a wait gives its value", actor.job.id);
   } else {
     LeaseRecord& lease = add_lease(actor);
+    lease.is_beside = actor.role == Role::beside;
     lease.is_abandonable = role == Role::beside && actor.role != Role::beside;
     Task<Value&> waiting = wait(acquire(inner, &lease, count), release_of(actor.program, lease));
     Value& value = co_await waiting;
@@ -227,6 +251,7 @@ Task<> join(const Actor& actor) {
 }
 
 Task<> abandon(const Actor& actor) {
+  for (JobRecord* job = &actor.job; job != nullptr; job = job->parent) job->has_abandoned = true;
   return wait_through(
       actor, Role::beside, actor.program.ledger.objects_alive,
       [&actor](auto&&... arguments) { return actor.ctx.abandonable(std::move(arguments)...); });
@@ -242,11 +267,9 @@ Task<> limit_time(const Actor& actor) {
   Program& program = actor.program;
   const solo::Duration limit = program.dice.span();
   const solo::TimePoint start = program.now();
-  Actor timed = actor;
-  if (timed.timing == Actor::Timing::none) timed.timing = Actor::Timing::stoppable;
   // It has no release, and only notes whether the action reached its end.
   LeaseRecord lease{.job = actor.job, .is_discard = false};
-  Task<Value> action = acquire(timed, &lease, program.ledger.objects_alive);
+  Task<Value> action = acquire(actor.timed(), &lease, program.ledger.objects_alive);
   const std::optional<Value> value = co_await solo::with_timeout(limit, std::move(action));
   // The frames of an action that ran out of time are destroyed after the wait.
   if (!program.meddles_in_destructors) went_on(actor);
@@ -392,12 +415,9 @@ Task<> follow_stream(const Actor& actor) {
   JobRecord& child = add_child(actor);
   inherit_rules(child);
   program.ledger.tell("job %d is an each", child.id);
-  Pipe* const pipe = program.dice.one_in(2)
-                         ? &program.pipes[program.dice.index_below(program.pipes.size())]
-                         : nullptr;
+  Pipe* const pipe = program.dice.one_in(2) ? &program.pick_pipe() : nullptr;
   const auto handle = [pipe](const Actor& reader, int message) {
-    reader.program.ledger.require(pipe == nullptr || message == ++pipe->received,
-                                  "a channel delivers each message once, in order", reader.job.id);
+    if (pipe != nullptr) pipe->read(message);
     return perform(reader);
   };
   const auto without_state = [&program, &child, handle](solo::JobContext ctx, int message) {
@@ -464,6 +484,14 @@ constexpr auto all_steps = std::to_array<Step>({
     {"run_all", &run_group, 2, true, false},
     {"race", &race, 2, true, false},
     {"each", &follow_stream, 1, true, false},
+    {"receive", &receive, 2, true, true},
+    {"send", &send_when_room, 2, true, true},
+    {"await the event", &wait_for_event, 1, true, true},
+    {"hold a permit", &hold_permit, 1, true, true},
+    {"first_of", &take_first, 3, true, true},
+    {"await a remote job", &await_remote_job, 1, true, true},
+    {"refer into the state", &refer_into_state, 1, true, false},
+    {"spend a batch", &spend_batch, 1, true, true},
 });
 
 const Step& pick_step(const Actor& actor) {
@@ -476,6 +504,12 @@ const Step& pick_step(const Actor& actor) {
 }
 
 }  // namespace
+
+void went_on(const Actor& actor) {
+  if (actor.role != Role::body) return;
+  actor.program.ledger.require(!actor.ctx.job().is_cancelled(),
+                               "a cancelled body never continues past a wait", actor.job.id);
+}
 
 Taste taste_in_steps(Dice& dice) { return {dice, std::span<const Step>(all_steps)}; }
 
