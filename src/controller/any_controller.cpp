@@ -32,6 +32,10 @@ detail::ControllerCore& AnyController::core() const {
   return static_cast<detail::ControllerCore&>(*core_);
 }
 
+void AnyController::flush_accumulators() {
+  core().for_each_lane([](detail::LaneCore& lane) { lane.flush_groups(); });
+}
+
 Completion AnyController::close(CloseMode mode, CloseLimit limit) {
   const detail::Ref<detail::ControllerCore> controller(core());
   Completion closed = controller->closed();

@@ -66,6 +66,8 @@ class AnyController : detail::Pinned {
   /// The controller stays open.
   Completion cancel_all(Where where = Where::current()) { return cancel_all({}, where); }
   Completion cancel_all(Removal how, Where where = detail::OptionsSite::current());
+  /// Has the groups that its accumulators hold now wait for their timing no longer.
+  void flush_accumulators();
 
   /// True from the call of `close`.
   bool is_closed() const;
