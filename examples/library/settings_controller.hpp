@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <optional>
 #include <solo/qt.hpp>
 #include <utility>
 
@@ -28,19 +27,16 @@ class SettingsController : public solo::Controller<Settings> {
   }
 
   void save() {
+    typed_.flush();
     enqueue({.key = Op::save}, [this](Context<> ctx) -> solo::Task<> {
       if (!is_file_ours_) co_return;  // Its owner may yet mend a damaged one.
-      Settings settings = *ctx.state();
-      if (last_typed_) settings.search = *last_typed_;  // It may not be in force yet.
+      const Settings settings = *ctx.state();
       co_await ctx.offload([&] { write_settings(path_, settings); });
     });
   }
 
   /// The search follows once the typing has paused.
-  void type(const QString& text) {
-    last_typed_ = text;
-    typed_.add(text);
-  }
+  void type(QString text) { typed_.add(std::move(text)); }
 
   void set_tile_size(int size) {
     enqueue([size](Context<> ctx) {
@@ -53,7 +49,6 @@ class SettingsController : public solo::Controller<Settings> {
  private:
   QString path_;
   bool is_file_ours_ = false;
-  std::optional<QString> last_typed_;
   solo::Accumulator<QString> typed_ = accumulate<QString>(
       {.timing = solo::debounce(std::chrono::milliseconds(120))},
       [](const QString& /*earlier*/, QString latest) { return latest; },

@@ -38,6 +38,11 @@ Job<> follow_backlog(AnyController& controller) {
   });
 }
 
+Job<> flush_and_follow(AnyController& controller) {
+  controller.flush_accumulators();
+  return follow_backlog(controller);
+}
+
 QuitStep closing(CloseMode mode) {
   return [mode](AnyController& controller) {
     controller.close(mode);
@@ -102,7 +107,10 @@ class JointClose {
   bool await_backlogs(TimePoint deadline) const {
     std::vector<RemoteJob<>> backlogs;
     backlogs.reserve(entries_.size());
-    for (const QuitEntry& entry : entries_) backlogs.push_back(entry.take_step(&follow_backlog));
+    for (const QuitEntry& entry : entries_) {
+      const bool flushes = entry.mode == CloseMode::flush;
+      backlogs.push_back(entry.take_step(flushes ? &flush_and_follow : &follow_backlog));
+    }
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       // A controller that its owner has dropped takes no call, and is closing.
       const auto is_over = [&] {

@@ -118,6 +118,22 @@ TEST_F(QuitTest, a_job_that_drains_can_use_another_controller_whatever_their_ord
   }
 }
 
+TEST_F(QuitTest, a_flush_does_not_wait_for_a_debounce_and_can_use_another_controller) {
+  struct Autosave : solo::Controller<int> {
+    Autosave(solo::Init init, const solo::Callback<void()>& save)
+        : Controller(init, 0),
+          edits(collect<int>({.timing = solo::debounce(1h)},
+                             [save](Context<>, const std::vector<int>&) { save(); })) {}
+    solo::Accumulator<int> edits;
+  };
+  const auto document = solo::make<Autosave>(loop, [&] { submit_slow(*counter, "saved"); });
+  solo::close_before_quit(counter.remote());
+  solo::close_before_quit(document.remote(), solo::CloseMode::flush);
+  document->edits.add(1);
+  quit_soon();
+  EXPECT_EQ(log.take(), "saved");
+}
+
 TEST_F(QuitTest, a_controller_that_keeps_itself_busy_does_not_hold_up_the_others) {
   const auto other = solo::make<Counter>(loop);
   solo::close_before_quit(counter.remote());
