@@ -133,7 +133,7 @@ void keep_state(const StateCell& state, const void* caller) {
   if (fiber == nullptr) return need_kept_by_thread().at({code, caller}).keep(state, stack);
 
   JobCore& job = fiber->job();
-  KeptStates& by_job = KeptStates::in(need_parts(job).kept_states);
+  KeptStates& by_job = KeptStates::in(kept_states_of(job));
   Frame* const frame = fiber->top;
   const bool is_in_body = fiber == &job && (frame == nullptr || frame->caller == nullptr);
   if (is_in_body || frame == nullptr) return by_job.at({code, caller}).keep(state, stack);

@@ -34,8 +34,8 @@ SOLO_NOINLINE void fix_outcome(JobCore& job) noexcept {
 bool JobCore::may_enter(Phase entered) const noexcept {
   const bool is_at_rest = state == State::idle && wait == nullptr;
   const bool is_bare = is_at_rest && top == nullptr && children.empty() && !has(mark::held);
-  if (has(mark::branch) != (group != nullptr) || has(mark::parts) != (parts != nullptr))
-    return false;
+  if (has(mark::branch) != (group != nullptr)) return false;
+  if (has(mark::parts) && parts == nullptr) return false;
   switch (entered) {
     case Phase::queued:
       return phase_ == Phase::created && is_bare && is_done();
@@ -228,7 +228,7 @@ SOLO_NOINLINE void JobCore::announce_end() noexcept {
 }
 
 void JobCore::retire() noexcept {
-  if (has(mark::parts | mark::label | mark::captures)) drop_belongings();
+  if (parts != nullptr || has(mark::label | mark::captures)) drop_belongings();
   let_go();
 }
 

@@ -25,11 +25,15 @@ struct OptionalParts : Pooled, Pinned {
 };
 
 inline OptionalParts& need_parts(JobCore& job) {
-  if (job.parts == nullptr) {
-    job.parts = new OptionalParts;
-    job.add_mark(mark::parts);
-  }
+  if (job.parts == nullptr) job.parts = new OptionalParts;
+  job.add_mark(mark::parts);
   return *job.parts;
+}
+
+/// Reading the state is what most jobs do, so this sets no mark.
+inline Ref<Counted>& kept_states_of(JobCore& job) {
+  if (job.parts == nullptr) job.parts = new OptionalParts;
+  return job.parts->kept_states;
 }
 
 /// Null if the job has not needed it.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "job/parts.hpp"
 #include "job/support.hpp"
 
 // The steps that every job takes. They are inlined into the few functions that start or resume
@@ -63,6 +64,7 @@ SOLO_INLINE void JobCore::end() noexcept {
   if (parent == nullptr) scope->on_finish(*this);
   wake_waiters();
   leave_parent();
+  if (parts != nullptr) parts->kept_states = nullptr;
   let_go();
 }
 

@@ -12,7 +12,7 @@ namespace mark {
 
 // What it was made with.
 
-/// It has `OptionalParts`.
+/// It has one of the `OptionalParts`.
 inline constexpr Marks parts = 1U << 0U;
 /// It has a `JobLabel`.
 inline constexpr Marks label = 1U << 1U;
