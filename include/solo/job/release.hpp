@@ -62,7 +62,13 @@ class OwnedValue : public Registration {
 
   template <class U>
   void set(U&& value) {
-    object = static_cast<void*>(std::addressof(value_.emplace(std::forward<U>(value))));
+    try {
+      value_.emplace(std::forward<U>(value));
+    } catch (...) {
+      release_in_place(value);
+      throw;
+    }
+    object = static_cast<void*>(std::addressof(*value_));
     object_type = &typeid(T);
   }
   T& take() noexcept { return *value_; }
@@ -77,6 +83,17 @@ class OwnedValue : public Registration {
   }
 
  private:
+  /// For a value whose move has thrown. It dies with this call, so only a release that does not
+  /// wait can have it.
+  template <class U>
+  void release_in_place(U& value) {
+    if constexpr (std::is_same_v<U, T> && std::invocable<F&, T&>) {
+      if constexpr (!Awaitable<Plain<std::invoke_result_t<F&, T&>>>) {
+        static_cast<void>(release_(value));
+      }
+    }
+  }
+
   std::optional<T> value_;
   F release_;
 };
