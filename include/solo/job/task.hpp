@@ -87,7 +87,7 @@ class BorrowingPromise : public TaskPromise<T> {
 
   /// The location is the coroutine's own, for the error that says it has a dangling reference.
   Task<T> get_return_object(std::source_location at = std::source_location::current()) noexcept {
-    this->where = at;
+    if (this->where.line() == 0) this->where = at;
     return TaskPromise<T>::get_return_object();
   }
 
@@ -106,8 +106,8 @@ class BorrowingPromise : public TaskPromise<T> {
   }
 
   template <class First, class... Rest, class... Arguments>
-  SOLO_INLINE static void note_all(std::uintptr_t*& next, Types<First, Rest...> /*declared*/,
-                                   Arguments&... arguments) noexcept {
+  SOLO_INLINE void note_all(std::uintptr_t*& next, Types<First, Rest...> /*declared*/,
+                            Arguments&... arguments) noexcept {
     if constexpr (sizeof...(Arguments) == sizeof...(Rest)) {
       if constexpr (refers_to_something<First>()) *next++ = own_closure;
       (note<Rest>(next, arguments), ...);
@@ -117,7 +117,7 @@ class BorrowingPromise : public TaskPromise<T> {
   }
 
   template <class Parameter, class Argument>
-  SOLO_INLINE static void note(std::uintptr_t*& next, Argument& argument) noexcept {
+  SOLO_INLINE void note(std::uintptr_t*& next, Argument& argument) noexcept {
     if constexpr (refers_to_something<Parameter>()) {
       *next++ = reinterpret_cast<std::uintptr_t>(std::addressof(argument));
     } else if constexpr (is_task<Parameter>) {
@@ -125,6 +125,7 @@ class BorrowingPromise : public TaskPromise<T> {
       const Frame* const inner = Access::core(argument).get();
       if (inner != nullptr && inner->references != nullptr && inner->references[1] != own_closure) {
         *next++ = inner->references[1];
+        this->where = inner->where;
       }
     }
   }
