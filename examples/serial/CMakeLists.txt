@@ -1,0 +1,11 @@
+add_library(serial_stage STATIC stage.cpp)
+target_include_directories(serial_stage PUBLIC .)
+target_link_libraries(serial_stage PUBLIC solo::solo)
+set_target_properties(serial_stage PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+if(TARGET solo_with_asio)
+  add_executable(solo-serial main.cpp)
+  target_link_libraries(solo-serial PRIVATE serial_stage solo_with_asio)
+elseif(SOLO_WITH_ASIO)
+  solo_leave_out("solo-serial" "standalone Asio")
+endif()

@@ -1,0 +1,6 @@
+if(TARGET serial_stage AND TARGET GTest::gmock)
+  solo_add_test(serial_test SOURCES stage_test.cpp LIBRARIES serial_stage GTest::gmock)
+endif()
+if(TARGET solo-serial)
+  solo_add_program_test(serial_program SCRIPT program_test.py PROGRAM solo-serial)
+endif()
