@@ -6,10 +6,10 @@ namespace solo::detail {
 
 /// Takes `mark::busy` or `mark::spreading` off the job, and gives it the turn that it has missed.
 SOLO_INLINE void end_busy(JobCore& job, Marks which) noexcept {
-  job.remove_mark(which);
-  if (!job.has(mark::stalled)) return;
-  job.remove_mark(mark::stalled);
-  job.loop->post(job);
+  // One write: while an exception passes, g++ 12 drops a write that only one branch repeats.
+  const bool has_missed_turn = job.has(mark::stalled);
+  job.remove_mark(which | mark::stalled);
+  if (has_missed_turn) job.loop->post(job);
 }
 
 /// Keeps a job from taking its next step while user code runs, which may spin a nested event loop.
