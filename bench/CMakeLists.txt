@@ -34,7 +34,7 @@ endif()
 
 if(TARGET photo_library)
   find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
-  add_executable(solo-bench-qt qt/main.cpp qt/row_change.cpp qt/stall.cpp)
+  add_executable(solo-bench-qt window/main.cpp window/row_change.cpp window/stall.cpp)
   target_link_libraries(solo-bench-qt PRIVATE photo_library Qt6::Widgets)
   solo_compile_as_one(solo-bench-qt)
   set(run_qt_bench COMMAND solo-bench-qt)

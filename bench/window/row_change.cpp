@@ -1,4 +1,5 @@
 // From the call that changes one row until a shown QTableView has been told.
+#include <QCoreApplication>
 #include <QStandardItemModel>
 #include <QTableView>
 #include <algorithm>
