@@ -65,7 +65,7 @@ std::optional<Cancelled> RuleBook::vet(JobCore& job) {
 std::optional<Cancelled> RuleBook::consult(JobCore& job) {
   const Ruling ruling = ask(job);
   if (ruling == Ruling::keep) return std::nullopt;
-  const Cancelled refusal = refusal_of(job, ruling);
+  Cancelled refusal = refusal_of(job, ruling);
   cancel_by_rules(job, refusal);
   return refusal;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solo/job/detail/job_core.hpp"
+#include "solo/job/task.hpp"
 
 namespace solo::detail {
 

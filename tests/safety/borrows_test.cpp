@@ -124,7 +124,7 @@ TEST_F(Borrows, D_16_a_cleanup_may_refer_to_what_outlives_the_body_or_be_removed
     int local = 10;
     const Remover remove = ctx.on_discard([&] { outer += local; });
     remove();
-    const bool flag = true;
+    const bool flag = outer == 0;
     ctx.on_dispose([&outer, flag] { outer += flag ? 100 : 0; });
     co_await ctx.run(ctx.child([&](Ctx child) { child.on_dispose([&] { outer += local; }); }));
   });
