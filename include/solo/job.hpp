@@ -6,6 +6,8 @@
 #include "solo/job/context.hpp"
 #include "solo/job/custom_wait.hpp"
 #include "solo/job/job.hpp"
+#include "solo/job/job_local.hpp"
+#include "solo/job/nursery.hpp"
 #include "solo/job/observer.hpp"
 #include "solo/job/reasons.hpp"
 #include "solo/job/retry.hpp"

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "job/busy.hpp"
+#include "job/parts.hpp"
 #include "job/support.hpp"
 #include "solo/job/detail/job_calls.hpp"
 #include "solo/job/reasons.hpp"
@@ -37,10 +38,18 @@ Lender lender_of(const JobCore& job, std::uintptr_t address, int frames) noexcep
   return is_on_stack ? Lender::body : Lender::none;
 }
 
-Lender lender_of(const JobCore& job, const Closure& closure, int frames) noexcept {
+/// The parameter of a nursery's block, which outlasts the children. Zero for any other job.
+std::uintptr_t lasting_local_of(const JobCore& job) noexcept {
+  const auto* const nursery = find<NurseryCore>(job);
+  return nursery != nullptr ? as_word(nursery->parameter) : 0;
+}
+
+Lender lender_of(const JobCore& job, const Closure& closure, int frames,
+                 std::uintptr_t lasting = 0) noexcept {
   Lender lender = Lender::none;
   for (std::size_t index = 0; index < closure.size; ++index) {
     if (closure.words[index] < lowest_address) return Lender::none;
+    if (closure.words[index] == lasting) continue;
     lender = std::max(lender, lender_of(job, closure.words[index], frames));
   }
   return lender;
@@ -50,10 +59,12 @@ Lender lender_of(const JobCore& job, const Closure& closure, int frames) noexcep
 Lender lender_of(const JobCore& parent, const JobCore& child, const Frame& body,
                  int frames) noexcept {
   const Closure closure = child.closure();
+  const std::uintptr_t lasting = lasting_local_of(parent);
   Lender lender = Lender::none;
   for (const std::uintptr_t* address = body.references + 1; *address != 0; ++address) {
+    if (*address == lasting) continue;
     const bool is_closure = *address == own_closure || *address == as_word(closure.address);
-    lender = std::max(lender, is_closure ? lender_of(parent, closure, frames)
+    lender = std::max(lender, is_closure ? lender_of(parent, closure, frames, lasting)
                                          : lender_of(parent, *address, frames));
   }
   return lender;
@@ -61,24 +72,6 @@ Lender lender_of(const JobCore& parent, const JobCore& child, const Frame& body,
 
 bool is_borrowing(const JobCore& child) noexcept {
   return child.borrows_from_parent && child.phase() == Phase::body;
-}
-
-void stop_borrower(JobCore& parent, JobCore& child, bool is_reported) noexcept {
-  is_reported = is_reported && !child.is_cancelled();
-  child.borrows_from_parent = false;
-  child.remove_mark(mark::borrows_from_helper);
-  // Not even a `join` may go on.
-  child.shielded = false;
-  child.cancel(
-      Cancelled(ParentCancelReason(), "the locals that it refers to are gone", child.where),
-      Force::yes);
-  child.interrupt();
-  if (!is_reported) return;
-  report_stray(parent, std::make_exception_ptr(StateError(
-                           child.name() + ", made at " + line_text(child.where) +
-                           ", refers to locals of " + parent.name() +
-                           " that are gone, so it was cancelled: await it before they go, capture "
-                           "by value, or make the object with ctx.make<T>()")));
 }
 
 }  // namespace
@@ -100,6 +93,31 @@ SOLO_NOINLINE void mark_if_borrowing(const JobCore& parent, JobCore& child,
   child.borrows_from_parent = lender != Lender::none;
   // A body's end is an event, but a helper's is not.
   if (lender == Lender::helper) child.add_mark(mark::borrows_from_helper);
+}
+
+void stop_borrower(JobCore& parent, JobCore& child, bool is_reported) noexcept {
+  is_reported = is_reported && !child.is_cancelled();
+  child.borrows_from_parent = false;
+  child.remove_mark(mark::borrows_from_helper);
+  // Not even a `join` may go on.
+  child.shielded = false;
+  child.cancel(
+      Cancelled(ParentCancelReason(), "the locals that it refers to are gone", child.where),
+      Force::yes);
+  child.interrupt();
+  if (!is_reported) return;
+  const auto error = std::make_exception_ptr(
+      StateError(child.name() + ", made at " + line_text(child.where) + ", refers to locals of " +
+                 parent.name() +
+                 " that are gone, so it was cancelled: await it before they go, capture "
+                 "by value, or make the object with ctx.make<T>()"));
+  auto* const nursery = find<NurseryCore>(parent);
+  nursery != nullptr ? nursery->fail(error) : report_stray(parent, error);
+}
+
+bool would_borrow(const JobCore& parent, const JobCore& child) noexcept {
+  return parent.phase() == Phase::body &&
+         lender_of(parent, child.closure(), -1, lasting_local_of(parent)) != Lender::none;
 }
 
 void stop_borrowing_children(JobCore& parent, bool has_returned) noexcept {

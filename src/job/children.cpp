@@ -51,6 +51,10 @@ void bequeath(const JobCore& parent, JobCore& child) {
   if (parents != nullptr && (own == nullptr || !own->is_expected_error)) {
     set_is_expected_error(child, parents->is_expected_error);
   }
+  if (parent.parts != nullptr && parent.parts->locals) {
+    need_parts(child).locals = parent.parts->locals;
+    child.add_mark(mark::wary_parent);
+  }
 }
 
 /// Asks the child's rules, which may end it. Throws what they throw.

@@ -111,6 +111,7 @@ void ErrorRoute::set_failure(const Failed& failure) noexcept {
   has_asked_if_cancellation_ = job_.is_cancelled();
   is_settled_ = answer == Answer::never || answer == Answer::cancellation;
   tell_error(failure, job_.ignores_failure ? Answer::never : answer);
+  NurseryCore::offer_failure(job_);
 }
 
 void JobCore::cover(std::exception_ptr error) noexcept {

@@ -152,6 +152,8 @@ SOLO_INLINE bool JobCore::outlast_children() noexcept {
   if (!children.empty()) return false;
   if (phase_ != Phase::children) return true;
   if (parts != nullptr) {
+    const auto* const nursery = find<NurseryCore>(*this);
+    if (nursery != nullptr && nursery->has_line()) return false;
     if (auto* const cancellation = find<Cancellation>(*this)) cancellation->end_time_limit();
     if (auto* const loans = find<Loans>(*this)) loans->keep_if_lent(top);
   }
@@ -250,6 +252,8 @@ SOLO_NOINLINE void JobCore::drop_belongings() noexcept {
   auto* const listeners = find<Listeners>(*this);
   if (listeners != nullptr && (errors == nullptr || !errors->is_check_due())) listeners->retire();
   if (auto* const chain = find<Chain>(*this)) chain->retire();
+  if (auto* const nursery = find<NurseryCore>(*this)) nursery->retire();
+  parts->locals = nullptr;
 }
 
 SOLO_NOINLINE void JobCore::destroy_unstarted() noexcept {

@@ -17,6 +17,7 @@ void Loans::take_back(bool frames) noexcept {
   for (Loans* loans = this; loans != nullptr;) {
     if (frames && --loans->count_with_frames_ == 0) {
       destroy_frames(std::exchange(loans->kept_frames_, nullptr));
+      if (const auto* const nursery = find<NurseryCore>(loans->job_)) nursery->frames_are_back();
     }
     if (--loans->count_ != 0 || !std::exchange(loans->holds_up_retirement_, false)) return;
     frames = loans->has_lenders_frames_;

@@ -20,6 +20,7 @@ class Loans : public Pooled, Pinned {
   void keep_if_lent(Frame*& top) noexcept;
   /// The job has finished. Returns whether it must wait for loans before it retires.
   bool outlast_job() noexcept;
+  bool has_lent_frames() const noexcept { return count_with_frames_ != 0; }
   bool holds_up_retirement() const noexcept { return holds_up_retirement_; }
 
  private:

@@ -21,6 +21,8 @@ const char* default_description(Kind kind) {
       return "then";
     case Kind::shared:
       return "shared";
+    case Kind::nursery:
+      return "nursery";
     default:
       return "";
   }
@@ -76,6 +78,7 @@ void apply(JobCore& job, JobOptions&& options) {
   set_limits(job, options.cancellable, options.timeout, options.deadline);
   set_name(job, std::move(options.key), std::move(options.describe));
   set_observer(job, std::move(options.observer));
+  set_is_expected_error(job, std::move(options.is_expected_error));
 }
 
 void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options) {
@@ -84,6 +87,7 @@ void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options) {
   if (options == nullptr) return;
   set_limits(child, true, options->timeout, options->deadline);
   set_name(child, std::move(options->key), std::move(options->describe));
+  set_is_expected_error(child, std::move(options->is_expected_error));
 }
 
 std::string label_text(const JobCore& job, bool described) {

@@ -9,6 +9,7 @@
 #include "job/error_route.hpp"
 #include "job/listeners.hpp"
 #include "job/loans.hpp"
+#include "job/nursery.hpp"
 #include "solo/job/detail/job_calls.hpp"
 
 namespace solo::detail {
@@ -18,9 +19,11 @@ struct OptionalParts : Pooled, Pinned {
   template <class... Part>
   using Table = std::tuple<std::unique_ptr<Part>...>;
 
-  Table<Cancellation, Listeners, Cleanup, ErrorRoute, Chain, Loans> table;
+  Table<Cancellation, Listeners, Cleanup, ErrorRoute, Chain, Loans, NurseryCore> table;
   /// For the layer above: the states that the job's references may point into.
   Ref<Counted> kept_states;
+  /// The values of its `JobLocal`s.
+  Ref<Counted> locals;
   Kind kind = Kind::plain;
 };
 

@@ -8,6 +8,7 @@
 #include "solo/controller/snapshot.hpp"
 #include "solo/controller/solo_job.hpp"
 #include "solo/job/context.hpp"
+#include "solo/job/nursery.hpp"
 
 // Qt defines `emit` as nothing.
 #pragma push_macro("emit")
@@ -31,6 +32,14 @@ struct WorkingTypeIn<S, Default, StateContext<S, W>> {
 
 template <class S, class W>
 inline constexpr const WorkingType& works_in<StateContext<S, W>> = working_type<S, W>();
+
+/// Throws unless the nursery is in a job of a controller with that type of state.
+void require_state_type(const JobCore& block, const std::type_info& state);
+
+template <class S, class W>
+struct ContextCheck<StateContext<S, W>> {
+  static void require(const JobCore& block) { require_state_type(block, typeid(S)); }
+};
 
 /// The working type that the body `F` names, or else `Default`.
 template <class S, class F, class Default = S>
@@ -106,6 +115,16 @@ class StateContext : public JobContext {
   template <class F>
   auto child(ChildOptions options, F&& body, Where where = detail::OptionsSite::current()) const {
     return make_child<SoloJob, ContextFor<F>>(&options, std::forward<F>(body), where);
+  }
+
+  /// `JobContext::run_all` and `JobContext::race`, with such children.
+  template <class... X>
+  auto run_all(X&&... branches) const {
+    return start_all(*this, std::forward<X>(branches)...);
+  }
+  template <class First, class... X>
+  auto race(First&& first, X&&... others) const {
+    return start_race(*this, std::forward<First>(first), std::forward<X>(others)...);
   }
 
   /// `JobContext::each`, with such a child.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "solo/job/detail/action.hpp"
+#include "solo/job/detail/branches.hpp"
 #include "solo/job/detail/each.hpp"
 #include "solo/job/detail/race.hpp"
 #include "solo/job/job.hpp"
@@ -18,6 +19,10 @@
 #include "solo/job/run_all.hpp"
 
 namespace solo {
+
+class Nursery;
+template <class T>
+class JobLocal;
 
 namespace detail {
 
@@ -40,16 +45,12 @@ SOLO_INLINE Ref<JobCore> child_of(X&& handle) {
   }
 }
 
-template <class R>
-concept JobRange = requires(R& range) {
-  { *std::begin(range) } -> JobHandle;
-  std::end(range);
-};
-
 template <class F>
 struct Offloader;
 
 void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options);
+/// The innermost nursery of `owner`'s round the code that is running, or else `owner`.
+JobCore& innermost_block_of(JobCore& owner) noexcept;
 
 struct DisownUnlessThrown {
   ~DisownUnlessThrown() {
@@ -73,7 +74,7 @@ class JobContext {
   using Where = std::source_location;
 
  public:
-  AnyJob job() const { return detail::handle_of(core()); }
+  AnyJob job() const { return detail::handle_of(own_core()); }
   /// The loop that the job runs on. A state error once that is gone.
   Loop& loop() const;
 
@@ -144,7 +145,8 @@ class JobContext {
     auto value = detail::make_ref<detail::OwnedChildValue<T, F>>(core(), std::forward<R>(release));
     value->child = detail::child_of(std::forward<X>(child));
     detail::start_released_run(core(), *value);
-    return detail::checked<X, R>(detail::Access::make<ReleasedRun<T, F>>(std::move(value), core_));
+    return detail::checked<X, R>(detail::Access::make<ReleasedRun<T, F>>(
+        std::move(value), detail::Ref<detail::JobCore>(core())));
   }
   /// Starts a child that the body does not await. The job still ends after it, and its failure is
   /// answered for. One that is seen to refer to the body's locals is cancelled when they die.
@@ -153,32 +155,33 @@ class JobContext {
     detail::start_child(core(), *detail::child_of(child));
   }
 
-  /// Starts the children as a group that succeeds or fails as one. Several give a tuple and a range
+  // A *branch* is an unstarted job, a body, a callable that takes nothing, or a `Task` or another
+  // awaitable. Each runs as a child. The branches are several arguments, or one range.
+
+  /// Starts the branches as a group that succeeds or fails as one. Several give a tuple and a range
   /// gives a vector, or nothing if they have no value.
-  template <detail::JobHandle... X>
-  auto run_all(X&&... children) const {
-    using Values = detail::TupleOf<detail::ResultOf<X>...>;
-    return start_group<Values>(branches_of(children...), Mode::all);
+  template <class... X>
+  auto run_all(X&&... branches) const {
+    return start_all(*this, std::forward<X>(branches)...);
   }
-  template <detail::JobRange R>
-  auto run_all(R&& children) const {
-    using Values = detail::VectorOf<detail::ResultOf<decltype(*std::begin(children))>>;
-    return detail::checked<R>(start_group<Values>(branches_in(children), Mode::all));
+  /// Starts the branches, and gives the value, error or `Cancelled` of the first to end, once the
+  /// others have been cancelled and have ended too. Branches of different types give a variant by
+  /// position, and branches that have no value give the winner's position.
+  template <class First, class... X>
+  auto race(First&& first, X&&... others) const {
+    return start_race(*this, std::forward<First>(first), std::forward<X>(others)...);
   }
 
-  /// Starts the children, and gives the value, error or `Cancelled` of the first to end, once the
-  /// others have been cancelled and have ended too. Children of different types give a variant by
-  /// position, and children that have no value give the winner's position.
-  template <detail::JobHandle First, detail::JobHandle... X>
-  auto race(First&& first, X&&... others) const {
-    using Value = detail::RaceOf<detail::ResultOf<First>, detail::ResultOf<X>...>;
-    return start_group<Value>(branches_of(first, others...), Mode::race);
+  /// A task that calls `block` with a `Nursery`, and ends when the block and every child started in
+  /// it have ended, however it is stopped. So they may borrow the locals of the code that awaits
+  /// it. The first failure cancels the rest, and is thrown. Inside, this context stands for the
+  /// block: the cleanups, objects and children that it makes there end with the nursery.
+  template <class F>
+  Task<> nursery(F&& block, Where where = detail::Site<F>::current()) const {
+    return nursery(NurseryOptions(), std::forward<F>(block), where);
   }
-  template <detail::JobRange R>
-  auto race(R&& children) const {
-    using Value = detail::RaceOf<detail::ResultOf<decltype(*std::begin(children))>>;
-    return detail::checked<R>(start_group<Value>(branches_in(children), Mode::race));
-  }
+  template <class F>
+  Task<> nursery(NurseryOptions options, F&& block, Where where = detail::Site<F>::current()) const;
 
   /// Starts a child that calls `on_event(child_ctx, event)` for each event, one at a time, until
   /// the stream ends. `source` is a `Stream`, a `Channel` or a callable that returns one.
@@ -218,9 +221,14 @@ class JobContext {
   /// move throws. Empty if the job does not own that very object.
   template <class T>
   std::optional<T> disown(T& value) const {
-    if (!detail::may_disown(core(), std::addressof(value), typeid(T))) return std::nullopt;
+    // In a nursery, the value may be from outside the block.
+    detail::JobCore* owner = &core();
+    while (!detail::may_disown(*owner, std::addressof(value), typeid(T))) {
+      if (owner == core_.get() || owner->parent == nullptr) return std::nullopt;
+      owner = owner->parent;
+    }
     // The result is made in the caller's place, before this runs.
-    const detail::DisownUnlessThrown disowning{*core_, std::addressof(value)};
+    const detail::DisownUnlessThrown disowning{*owner, std::addressof(value)};
     return std::optional<T>(std::in_place, std::move(value));
   }
 
@@ -239,14 +247,22 @@ class JobContext {
   template <class T>
   void log(const T& message) const {
     const std::conditional_t<std::is_array_v<T>, std::decay_t<const T>, const T&> passed = message;
-    detail::log_message(core(), LogMessage(passed));
+    detail::log_message(own_core(), LogMessage(passed));
   }
 
  protected:
   friend struct detail::Access;
+  friend class Nursery;
+  template <class T>
+  friend class JobLocal;
   explicit JobContext(detail::Ref<detail::JobCore> core) noexcept : core_(std::move(core)) {}
 
+  /// The job that the context stands for here, which inside a nursery is the block.
   SOLO_INLINE detail::JobCore& core() const {
+    detail::JobCore& own = own_core();
+    return own.has(detail::mark::nursery_owner) ? detail::innermost_block_of(own) : own;
+  }
+  SOLO_INLINE detail::JobCore& own_core() const {
     if (!core_) detail::throw_state_error("this context was moved from");
     core_->loop->require_own_thread();
     return *core_;
@@ -269,14 +285,42 @@ class JobContext {
 
   template <class Context, class X, class F>
   Job<> start_each(ChildOptions* options, X&& source, F&& on_event, Where where) const {
-    detail::require_can_parent(core());
-    if (!core_->is_cancelled()) detail::check(*core_);
+    detail::JobCore& parent = core();
+    detail::require_can_parent(parent);
+    if (!parent.is_cancelled()) detail::check(parent);
     Job<> follower = make_child<Job, Context>(
         options,
         detail::make_each_body<Context>(std::forward<X>(source), std::forward<F>(on_event)), where);
     detail::set_kind(*detail::Access::core(follower), detail::Kind::each);
-    detail::start_child(*core_, *detail::Access::core(follower));
+    detail::start_child(parent, *detail::Access::core(follower));
     return follower;
+  }
+
+  // `self` is this context, as the type whose `child` makes the jobs.
+
+  template <class Self, class... X>
+  auto start_all(const Self& self, X&&... branches) const {
+    using Values = detail::TupleOf<detail::BranchResult<Self, X>...>;
+    return detail::checked<X...>(
+        start_group<Values>(branches_of(self, std::forward<X>(branches)...), Mode::all));
+  }
+  template <class Self, detail::BranchRange R>
+  auto start_all(const Self& self, R&& branches) const {
+    using Values = detail::VectorOf<detail::BranchResult<Self, detail::BranchIn<R>>>;
+    return detail::checked<R>(start_group<Values>(branches_in(self, branches), Mode::all));
+  }
+  template <class Self, class First, class... X>
+    requires(!detail::BranchRange<First>)
+  auto start_race(const Self& self, First&& first, X&&... others) const {
+    using Value =
+        detail::RaceOf<detail::BranchResult<Self, First>, detail::BranchResult<Self, X>...>;
+    return detail::checked<First, X...>(start_group<Value>(
+        branches_of(self, std::forward<First>(first), std::forward<X>(others)...), Mode::race));
+  }
+  template <class Self, detail::BranchRange R>
+  auto start_race(const Self& self, R&& branches) const {
+    using Value = detail::RaceOf<detail::BranchResult<Self, detail::BranchIn<R>>>;
+    return detail::checked<R>(start_group<Value>(branches_in(self, branches), Mode::race));
   }
 
   detail::Ref<detail::JobCore> core_;
@@ -300,18 +344,24 @@ class JobContext {
   using Branches = detail::Vector<detail::Ref<detail::JobCore>>;
   using Mode = detail::Group::Mode;
 
-  template <class... X>
-  static Branches branches_of(const X&... children) {
+  template <class Self, class... X>
+  Branches branches_of([[maybe_unused]] const Self& self, X&&... given) const {
+    [[maybe_unused]] const Where& where = own_core().where;
     Branches branches;
     branches.reserve(sizeof...(X));
-    (branches.push_back(detail::child_of(children)), ...);
+    (branches.push_back(detail::child_of(detail::as_branch(self, std::forward<X>(given), where))),
+     ...);
     return branches;
   }
-  template <class R>
-  static Branches branches_in(R& children) {
+  template <class Self, class R>
+  Branches branches_in(const Self& self, R& given) const {
+    const Where& where = own_core().where;
     Branches branches;
-    if constexpr (requires { std::size(children); }) branches.reserve(std::size(children));
-    for (const auto& child : children) branches.push_back(detail::child_of(child));
+    if constexpr (requires { std::size(given); }) branches.reserve(std::size(given));
+    for (auto&& branch : given) {
+      branches.push_back(
+          detail::child_of(detail::as_branch(self, detail::copy_or_move(branch), where)));
+    }
     return branches;
   }
   template <class Values>

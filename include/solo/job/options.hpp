@@ -1,7 +1,9 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +14,7 @@
 
 namespace solo {
 
+class Failed;
 class JobObserver;
 
 /// Gives a job's label. It is called only when something prints the job.
@@ -90,14 +93,24 @@ struct JobOptions {
   /// The same for a fixed time. If that has passed, the job never starts.
   Deadline deadline{};
   std::shared_ptr<JobObserver> observer{};
+  /// Errors that it matches are heard, but nobody need answer for them. Children inherit it.
+  Callback<bool(const Failed&)> is_expected_error{};
 };
 
-/// For `ctx.child` and `ctx.each`.
+/// For `ctx.child`, `ctx.each` and `Nursery::start`.
 struct ChildOptions {
   Key key{};
   Describe describe{};
   Timeout timeout{};
   Deadline deadline{};
+  /// In place of the one that it would inherit.
+  Callback<bool(const Failed&)> is_expected_error{};
+};
+
+/// For `ctx.nursery`.
+struct NurseryOptions {
+  /// How many children of `Nursery::start` may run at once. It must be at least 1.
+  std::size_t limit = std::numeric_limits<std::size_t>::max();
 };
 
 /// For `then` and `shared`.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "solo/job/context.hpp"
+#include "solo/job/nursery.hpp"
 #include "solo/loop/event_loop.hpp"
 
 // Jobs without a controller. A body takes a JobContext by value and returns a value or a Task.

@@ -6,6 +6,7 @@
 
 #include "solo/job/context.hpp"
 #include "solo/job/detail/beacon.hpp"
+#include "solo/job/detail/locals.hpp"
 
 namespace solo {
 namespace detail {
@@ -39,7 +40,9 @@ struct Offloader {
 
   static Task<Result> run(F work) {
     Slot<Result> result;
+    const Ref<Counted> locals = running_locals();
     auto perform = [&](const std::stop_token& stop) {
+      const BorrowedLocals borrowed(locals.get());
       if constexpr (std::is_void_v<Result>) {
         call_blocking(work, stop);
       } else {

@@ -13,7 +13,7 @@
 
 namespace solo::detail {
 
-enum class Kind : std::uint8_t { plain, each, then, shared, latch };
+enum class Kind : std::uint8_t { plain, each, then, shared, latch, nursery };
 
 // Options: options.cpp.
 

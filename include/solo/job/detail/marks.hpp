@@ -47,5 +47,8 @@ inline constexpr Marks stalled = 1U << 12U;
 /// On a scope: it has hooks, or its loop has an observer, a trace or a probe, or is shut down.
 inline constexpr Marks watched = 1U << 13U;
 
+/// It has opened a nursery, inside which its context stands for the block.
+inline constexpr Marks nursery_owner = 1U << 15U;
+
 }  // namespace mark
 }  // namespace solo::detail
