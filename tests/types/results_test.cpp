@@ -89,8 +89,9 @@ constexpr bool all_copy = ((detail::Copyable<T> && detail::Copyable<Record<T>>) 
 template <class... T>
 constexpr bool none_copies = ((!detail::Copyable<T> && !detail::Copyable<Record<T>>) && ...);
 
-static_assert(all_copy<int, Greedy, Node, Tree, Pointer<Batch>, Batch&, const Batch&, std::optional<Node>,
-                       std::variant<int, Node>, std::map<int, Node>, Outcome<Batch>, Job<Batch>>);
+static_assert(
+    all_copy<int, Greedy, Node, Tree, Pointer<Batch>, Batch&, const Batch&, std::optional<Node>,
+             std::variant<int, Node>, std::map<int, Node>, Outcome<Batch>, Job<Batch>>);
 static_assert(none_copies<Items, Batch, Backlog, Derived, std::optional<Batch>, std::tuple<Batch>,
                           std::variant<int, Batch>, std::variant<Batch>, std::map<int, Batch>,
                           std::array<Batch, 2>, std::queue<Batch>>);
