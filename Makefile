@@ -3,7 +3,7 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: demo test asan tsan depth bench instructions format docs clean
+.PHONY: demo test asan tsan depth optimised bench instructions format docs clean
 
 demo:
 	@tools/install-packages demo
@@ -11,7 +11,7 @@ demo:
 	cmake --build --preset demo -j $(JOBS)
 	build/demo/bin/solo-sync
 
-test asan tsan depth:
+test asan tsan depth optimised:
 	@tools/install-packages $(if $(filter test,$@),test,ci)
 	cmake --preset $@
 	cmake --build --preset $@ -j $(JOBS)

@@ -30,6 +30,8 @@ function(solo_set_library_properties target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
   # It would also guess that a job's body is the empty one of the base class.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-devirtualize-speculatively>)
+  # GCC can drop a store that a destructor makes during unwinding: see docs/compilers.md.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-dse>)
   if(SOLO_SANITIZE)
     target_link_options(${target} INTERFACE -fsanitize=${SOLO_SANITIZE})
   endif()
