@@ -1,0 +1,10 @@
+if(NOT SOLO_WITH_ASIO)
+  return()
+endif()
+if(NOT TARGET solo_with_boost_asio)
+  solo_leave_out("solo-chat" "Boost 1.81 or later")
+  return()
+endif()
+
+add_executable(solo-chat main.cpp)
+target_link_libraries(solo-chat PRIVATE solo_with_boost_asio)
