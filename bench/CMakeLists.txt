@@ -67,3 +67,7 @@ add_custom_target(run-bench
     -idirafter ${SOLO_ASIO_INCLUDE_DIR} -DASIO_HAS_CO_AWAIT -DASIO_HAS_STD_COROUTINE
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/copy-time $<TARGET_FILE:solo-sync>
   USES_TERMINAL VERBATIM)
+
+if(TARGET solo-chat)
+  add_subdirectory(chat)
+endif()
