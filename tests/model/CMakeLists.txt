@@ -5,6 +5,7 @@ solo_add_test(model_test SOURCES
   ledger.cpp
   messages.cpp
   model_test.cpp
+  nursery.cpp
   program.cpp
   remotes.cpp
   steps.cpp

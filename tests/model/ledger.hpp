@@ -23,6 +23,7 @@ struct Tally {
   std::uint64_t deadlocks = 0;
   std::uint64_t reentries = 0;
   std::uint64_t shutdowns = 0;
+  std::uint64_t nurslings = 0;
   std::uint64_t messages = 0;
   std::uint64_t permits = 0;
   std::uint64_t remote_calls = 0;

@@ -132,6 +132,7 @@ TEST(Model, random_programs_keep_every_property) {
       {"deadlocks refused", tally.deadlocks},
       {"calls from callbacks", tally.reentries},
       {"loops destroyed midway", tally.shutdowns},
+      {"children of nurseries", tally.nurslings},
       {"messages read", tally.messages},
       {"permits", tally.permits},
       {"remote calls", tally.remote_calls},

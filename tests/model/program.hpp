@@ -159,6 +159,9 @@ Taste taste_in_steps(Dice& dice);
 /// Takes a few random steps.
 solo::Task<> perform(Actor actor);
 
+// nursery.cpp
+solo::Task<> open_nursery(const Actor& actor);
+
 // actions.cpp
 Taste taste_in_actions(Dice& dice);
 JobRecord& add_root(Program& program, LaneRecord& lane, bool first);

@@ -483,6 +483,7 @@ constexpr auto all_steps = std::to_array<Step>({
     {"run with a release", &run_child_with_release, 2, true, false},
     {"run_all", &run_group, 2, true, false},
     {"race", &race, 2, true, false},
+    {"nursery", &open_nursery, 2, true, false},
     {"each", &follow_stream, 1, true, false},
     {"receive", &receive, 2, true, true},
     {"send", &send_when_room, 2, true, true},
