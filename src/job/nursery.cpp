@@ -77,6 +77,7 @@ class NurseryWait final : public Wait, Waiter {
   void forgo() noexcept override {
     nursery_.awaiter_ = nullptr;
     if (nursery_.failure_ && nursery_.needs_answer_) fiber().cover(error());
+    if (refusal_) fiber().cover(refusal_);
   }
 
  private:

@@ -65,6 +65,15 @@ void Places::take(JobCore& child) {
   if (free_ != 0 && line_.empty()) return start(claim);
   claim.borrows = would_borrow(block_, child);
   line_.push_back(claim);
+  // It may end here, before its adoption hands that down.
+  if (const auto observer = observer_of(block_)) set_observer(child, observer);
+}
+
+/// A child that is ending stays in the line while its hooks run, and they may spin a nested loop.
+Places::Claim* Places::next_in_line() const noexcept {
+  Claim* claim = line_.front();
+  while (claim != nullptr && claim->child->phase() != Phase::created) claim = line_.after(*claim);
+  return claim;
 }
 
 void Places::start(Claim& claim) {
@@ -94,8 +103,8 @@ void Places::start_from_line(Claim& claim) noexcept {
 void Places::run() noexcept {
   const Ref<JobCore> block(block_);
   const Busy busy(block_);
-  while (free_ != 0 && !line_.empty()) {
-    start_from_line(*line_.front());
+  while (Claim* const claim = free_ != 0 ? next_in_line() : nullptr) {
+    start_from_line(*claim);
     if (!block_.loop->take_step()) break;
   }
   review();
@@ -103,14 +112,14 @@ void Places::run() noexcept {
 
 void Places::drop_line() noexcept {
   const Cancelled request = following_from<ParentCancelReason>(block_.cancellation());
-  while (const Claim* const claim = line_.front()) claim->child->cancel(request, Force::yes);
+  while (const Claim* const claim = next_in_line()) claim->child->cancel(request, Force::yes);
 }
 
 void Places::review() noexcept {
   if (line_.empty()) {
     unlink_if_linked();
     if (block_.phase() == Phase::children && block_.children.empty()) block_.loop->post(block_);
-  } else if (free_ != 0) {
+  } else if (free_ != 0 && next_in_line() != nullptr) {
     block_.loop->post(*this);
   }
 }

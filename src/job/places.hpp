@@ -21,6 +21,7 @@ class Places final : Work, public Pooled, Pinned {
   friend class PlaceWait;
   class Claim;
 
+  Claim* next_in_line() const noexcept;
   void run() noexcept override;
   void start(Claim& claim);
   void start_from_line(Claim& claim) noexcept;
