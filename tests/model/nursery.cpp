@@ -11,10 +11,8 @@ namespace {
 /// The local that the children borrow.
 class Brood {
  public:
-  // A known fault: a nested loop can start a child that has just ended in the line.
   explicit Brood(const Actor& parent)
-      : parent_(parent),
-        limit_(parent.program.nests_loops ? 1000 : 1 + parent.program.dice.index_below(3)) {}
+      : parent_(parent), limit_(1 + parent.program.dice.index_below(3)) {}
   Brood(const Brood&) = delete;
   Brood& operator=(const Brood&) = delete;
   ~Brood() {
@@ -45,8 +43,6 @@ class Brood {
                           return live({parent_.program, child, ctx, std::nullopt});
                         });
     program.keep(child, starting.job());
-    // A known fault: with no controller, a child gets the observer only when it leaves the line.
-    if (!parent_.state && !child.is_running()) child.expects_finish_hook = false;
     return starting;
   }
 
