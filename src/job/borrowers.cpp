@@ -95,7 +95,8 @@ SOLO_NOINLINE void mark_if_borrowing(const JobCore& parent, JobCore& child,
   if (lender == Lender::helper) child.add_mark(mark::borrows_from_helper);
 }
 
-void stop_borrower(JobCore& parent, JobCore& child, bool is_reported) noexcept {
+void stop_borrower(JobCore& parent, const JobCore& lender, JobCore& child,
+                   bool is_reported) noexcept {
   is_reported = is_reported && !child.is_cancelled();
   child.borrows_from_parent = false;
   child.remove_mark(mark::borrows_from_helper);
@@ -108,7 +109,7 @@ void stop_borrower(JobCore& parent, JobCore& child, bool is_reported) noexcept {
   if (!is_reported) return;
   const auto error = std::make_exception_ptr(
       StateError(child.name() + ", made at " + line_text(child.where) + ", refers to locals of " +
-                 parent.name() +
+                 lender.name() +
                  " that are gone, so it was cancelled: await it before they go, capture "
                  "by value, or make the object with ctx.make<T>()"));
   auto* const nursery = find<NurseryCore>(parent);
@@ -116,8 +117,12 @@ void stop_borrower(JobCore& parent, JobCore& child, bool is_reported) noexcept {
 }
 
 bool would_borrow(const JobCore& parent, const JobCore& child) noexcept {
-  return parent.phase() == Phase::body &&
-         lender_of(parent, child.closure(), -1, lasting_local_of(parent)) != Lender::none;
+  if (parent.phase() != Phase::body || child.phase() > Phase::body) return false;
+  const Frame* body = child.top;
+  if (body == nullptr)
+    return lender_of(parent, child.closure(), -1, lasting_local_of(parent)) != Lender::none;
+  while (body->caller != nullptr) body = body->caller;
+  return body->references != nullptr && lender_of(parent, child, *body, -1) != Lender::none;
 }
 
 void stop_borrowing_children(JobCore& parent, bool has_returned) noexcept {
@@ -126,7 +131,7 @@ void stop_borrowing_children(JobCore& parent, bool has_returned) noexcept {
     if (is_borrowing(*child)) borrowers.emplace_back(child);
   }
   for (const Ref<JobCore>& child : borrowers) {
-    if (is_borrowing(*child)) stop_borrower(parent, *child, has_returned);
+    if (is_borrowing(*child)) stop_borrower(parent, parent, *child, has_returned);
   }
 }
 
@@ -137,7 +142,7 @@ void stop_if_lender_is_gone(JobCore& child) noexcept {
   // No frame may be left out here, since that would refuse a right program.
   if (lender_of(*child.parent, child, *body, -1) == Lender::helper) return;
   const Busy busy(child);
-  stop_borrower(*child.parent, child, true);
+  stop_borrower(*child.parent, *child.parent, child, true);
 }
 
 }  // namespace solo::detail

@@ -16,10 +16,11 @@ inline void note_borrows(const JobCore& parent, JobCore& child) noexcept {
   if (body->references != nullptr) mark_if_borrowing(parent, child, *body);
 }
 
-/// Whether the body of a child that has yet to start refers to locals that the parent has now.
+/// Whether the body of `child`, begun or not, refers to locals that `parent` has now.
 bool would_borrow(const JobCore& parent, const JobCore& child) noexcept;
-/// Cancels a child whose lender is gone.
-void stop_borrower(JobCore& parent, JobCore& child, bool is_reported) noexcept;
+/// Cancels a child of `parent`'s, since the locals of `lender` that it refers to are gone.
+void stop_borrower(JobCore& parent, const JobCore& lender, JobCore& child,
+                   bool is_reported) noexcept;
 
 /// The parent's body has returned or thrown. Only after a return is that a mistake to report.
 void stop_borrowing_children(JobCore& parent, bool has_returned) noexcept;

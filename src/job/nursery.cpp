@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "job/borrowers.hpp"
 #include "job/children.hpp"
 #include "job/parts.hpp"
 #include "job/support.hpp"
@@ -129,6 +130,20 @@ Task<> drive_block(OwnedFrame* frame) {
 
 Task<> await_nursery(Ref<JobCore> block) { co_await NurseryWait::Request{block.get()}; }
 
+/// For a child that refers to the locals of a job other than its parent, which has started it.
+void stop_with_lender(JobCore& block, JobCore& lender, JobCore& child) {
+  const auto stop = [&block, &child, phase = child.phase()](JobCore& ended) {
+    // One that has left the line meanwhile may be done with its captures.
+    if (child.phase() == phase) stop_borrower(block, ended, *Ref<JobCore>(child), ended.is_done());
+    return Task<>();
+  };
+  const Remover remove = push_cleanup(lender, make_registration(stop), "start");
+  when_finished(child, make_registration([remove](JobCore& /*ended*/) {
+                  remove();
+                  return Task<>();
+                }));
+}
+
 Vector<Ref<JobCore>> children_of(const JobCore& job) {
   Vector<Ref<JobCore>> children;
   for (JobCore* child = job.children.newest(); child != nullptr; child = child->older()) {
@@ -181,7 +196,13 @@ void NurseryCore::cancel(const Cancelled& request) noexcept {
   block_.cancel(request);
 }
 
-void NurseryCore::start(JobCore& child) { places ? places->take(child) : adopt(block_, child); }
+void NurseryCore::start(JobCore& child) {
+  places ? places->take(child) : adopt(block_, child);
+  Fiber* const caller = this_stack.innermost->fiber;
+  if (caller != nullptr && &caller->job() != &block_ && would_borrow(caller->job(), child)) {
+    stop_with_lender(block_, caller->job(), child);
+  }
+}
 
 // The end.
 

@@ -91,7 +91,7 @@ void Places::start(Claim& claim) {
 void Places::start_from_line(Claim& claim) noexcept {
   try {
     if (claim.borrows && !would_borrow(block_, *claim.child)) {
-      return stop_borrower(block_, *Ref<JobCore>(claim.child), true);
+      return stop_borrower(block_, block_, *Ref<JobCore>(claim.child), true);
     }
     claim.leave_line();
     start(claim);

@@ -248,6 +248,35 @@ TEST_F(Nurseries, NUR_7_a_child_that_outlives_a_local_of_the_block_fails_it) {
   }
 }
 
+TEST_F(Nurseries, NUR_7_so_does_one_that_outlives_a_local_of_the_sibling_that_started_it) {
+  for (const std::size_t limit : {1U, 100U}) {
+    with(
+        [&](Ctx, Nursery n) -> Task<> {
+          n.start([&]() -> Task<> {
+            int local = 0;
+            n.start([&]() -> Task<> { local += co_await value(5ms, 1); });
+            co_await sleep(1ms);
+          });
+          co_return;
+        },
+        {.limit = limit});
+    expect_run("caught StateError, root Done()");
+  }
+}
+
+TEST_F(Nurseries, NUR_7_but_not_one_that_ends_first_or_has_copied_what_it_needs) {
+  with([&](Ctx, Nursery n) -> Task<> {
+    n.start([&]() -> Task<> {
+      Duration span = 5ms;
+      n.start([&]() -> Task<> { co_await step(span, "borrower"); });
+      n.start([&] { return step(span * 4, "copier"); });
+      co_await sleep(10ms);
+    });
+    co_return;
+  });
+  expect_run("borrower, copier, got it, root Done()");
+}
+
 TEST_F(Nurseries, NUR_8_what_the_outer_context_makes_inside_ends_with_the_nursery) {
   root([&](Ctx ctx) -> Task<> {
     const Tracked local(log, "local");
