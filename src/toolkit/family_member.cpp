@@ -97,12 +97,12 @@ Task<> FamilyMember::forget_after(Completion closed, std::weak_ptr<FamilyMember>
 }
 
 Job<> FamilyMember::close_all(Loop& loop, const std::vector<std::shared_ptr<FamilyMember>>& members,
-                              CloseMode mode) {
+                              const Callback<Completion(AnyController&)>& close) {
   std::vector<Task<>> closings;
   closings.reserve(members.size());
   for (const std::shared_ptr<FamilyMember>& member : members) {
     member->dismissed_.set();
-    closings.push_back(forget_after(member->controller_->close(mode), member));
+    closings.push_back(forget_after(close(*member->controller_), member));
   }
   return start_chore(loop, "close the family", await_each(std::move(closings)));
 }

@@ -129,6 +129,14 @@ TEST_F(Families, FAM_4_close_closes_them_together_and_makes_no_more) {
   EXPECT_EQ(loop.elapsed(), 30ms);
 }
 
+TEST_F(Families, FAM_4_a_limit_cuts_the_drain_short) {
+  get(rooms, "a", first);
+  first->work(1h);
+  watch(rooms.close(CloseMode::drain, 5ms));
+  expect_after(14ms, "open a");
+  expect_after(1ms, "closed a, close the family Done()");
+}
+
 TEST_F(Families, FAM_5_destroying_it_closes_them_and_a_lease_keeps_the_object) {
   {
     const Rooms brief(loop, {.idle_for = 1h}, factory());

@@ -59,15 +59,24 @@ class Family {
   /// Closes every controller within the call, leased or not, and makes no more. The job ends when
   /// all have closed. `cancel` may follow `drain`, and cuts it short.
   Job<> close(CloseMode mode = CloseMode::cancel) {
-    state_->loop.require_own_thread();
+    return close_each([mode](AnyController& controller) { return controller.close(mode); });
+  }
+  /// The same, but what is left after `limit` is cancelled.
+  Job<> close(CloseMode mode, Delay limit) {
+    return close_each(
+        [=](AnyController& controller) { return controller.close(mode, Duration(limit)); });
+  }
+
+ private:
+  Job<> close_each(const Callback<Completion(AnyController&)>& close_one) {
+    Loop& loop = *state_->loop;
     state_->is_closed = true;
     std::vector<std::shared_ptr<Member>> members;
     members.reserve(size());
     for (const auto& [key, member] : state_->members) members.push_back(member);
-    return Member::close_all(*state_->loop, members, mode);
+    return Member::close_all(loop, members, close_one);
   }
 
- private:
   struct State {
     State(Loop& home, FamilyOptions options, Factory make)
         : loop(home), idle_for(options.idle_for), factory(std::move(make)) {

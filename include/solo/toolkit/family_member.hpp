@@ -31,7 +31,7 @@ class FamilyMember : public std::enable_shared_from_this<FamilyMember> {
 
   /// Closes them, and gives a job that forgets them as they finish.
   static Job<> close_all(Loop& loop, const std::vector<std::shared_ptr<FamilyMember>>& members,
-                         CloseMode mode);
+                         const Callback<Completion(AnyController&)>& close);
 
  private:
   void note_use();
