@@ -71,5 +71,6 @@ std::vector<Feature> queue_features();
 std::vector<Feature> job_features();
 std::vector<Feature> state_features();
 std::vector<Feature> wait_features();
+std::vector<Feature> nursery_features();
 
 }  // namespace bench

@@ -320,7 +320,7 @@ void weigh_idle_controllers(Scale& scale) {
 
 void add_features(const std::string& side, WithHost with_host, std::span<const int> sizes) {
   for (const auto& features :
-       {queue_features(), job_features(), state_features(), wait_features()}) {
+       {queue_features(), job_features(), state_features(), wait_features(), nursery_features()}) {
     for (const Feature& feature : features) {
       add_at_sizes(
           {.name = feature.name, .description = feature.description, .size = feature.largest_size},
