@@ -77,6 +77,28 @@ TEST_F(Memory, F_12_a_long_lived_parent_keeps_no_release_for_children_that_gave_
   expect(parent.is_running());
 }
 
+TEST_F(Memory, NUR_8_an_endless_job_keeps_nothing_of_its_nurseries_nor_one_of_its_children) {
+  const Channel<int> ticks;
+  const Body child = [](Ctx ctx) -> Task<> {
+    ctx.make<int>();
+    co_await yield();
+  };
+  add({}, [&](Ctx ctx) {
+    return ctx.nursery({.limit = 2}, [&, ctx](Nursery outer) -> Task<> {
+      while (co_await ticks.receive()) {
+        co_await ctx.nursery([&](Nursery /*inner*/) { ctx.on_dispose([] {}); });
+        co_await outer.start(child);
+      }
+    });
+  });
+  expect_flat([&](int count) {
+    ticks.send(count);
+    loop.poll();
+  });
+  ticks.close();
+  expect_run("");
+}
+
 TEST_F(Memory, F_12_a_controller_keeps_nothing_of_finished_roots_and_their_keys) {
   const Body body = sleeps(0ms);
   expect_flat([&](int count) {

@@ -71,12 +71,10 @@ TEST(WaitsGuide, until_pauses_a_job) {
 
 // [race]
 solo::Task<std::string> fetch_hedged(solo::JobContext ctx, Mirror& main, Mirror& backup) {
-  const auto first = ctx.child([&main](solo::JobContext) { return main.fetch(); });
-  const auto second = ctx.child([&backup](solo::JobContext) -> solo::Task<std::string> {
+  co_return co_await ctx.race(main.fetch(), [&backup]() -> solo::Task<std::string> {
     co_await solo::sleep(200ms);
     co_return co_await backup.fetch();
   });
-  co_return co_await ctx.race(first, second);
 }
 // [/race]
 

@@ -30,6 +30,22 @@ solo::Task<> awaits(JobContext ctx, solo::Job<> job, solo::Channel<Message> chan
 #else
   co_await job.then(body).shared();
 #endif
+#ifdef OWNING_BARE_BRANCH
+  co_await ctx.race(body, [text] {});
+#else
+  co_await ctx.race(body, [&text] { text.clear(); });
+#endif
+#ifdef OWNING_BLOCK
+  co_await ctx.nursery({.limit = 4}, [text](solo::Nursery) {});
+#else
+  co_await ctx.nursery({.limit = 4}, [&](solo::Nursery n) -> solo::Task<> {
+#ifdef OWNING_NURSERY_CHILD
+    co_await n.start([text] {});
+#else
+    co_await n.start(body);
+#endif
+  });
+#endif
 #ifdef OWNING_ACTION
   co_await ctx.join([text] {});
 #else

@@ -16,6 +16,19 @@ void only_an_unstarted_job_is_a_child(const JobContext& ctx, const solo::Job<>& 
 #endif
 }
 
+Task<> a_nursery_takes_bodies_and_gives_nothing(const JobContext& ctx) {
+  return ctx.nursery([&](solo::Nursery n) {
+#ifdef HANDLE_IN_A_NURSERY
+    n.start(ctx.child([](JobContext) {}));
+#else
+    n.start([](JobContext) {});
+#endif
+#ifdef BLOCK_WITH_A_VALUE
+    return 1;
+#endif
+  });
+}
+
 void a_body_takes_its_context_by_value(solo::Loop& loop) {
 #ifdef BODY_WITHOUT_CONTEXT
   solo::spawn(loop, [] { return 1; });
