@@ -241,7 +241,8 @@ TEST_F(Nurseries, NUR_7_a_child_that_outlives_a_local_of_the_block_fails_it) {
           int local = 0;
           n.start(sleeps(1ms));
           n.start([&]() -> Task<> { local += co_await value(5ms, 1); });
-          co_return;
+          // This puts the local in the frame. On the sanitizer's stack, the sanitizer reports it.
+          co_await yield();
         },
         {.limit = limit});
     expect_run("caught StateError, root Done()");
