@@ -9,7 +9,7 @@ namespace {
 
 /// It starts within the call, so that nothing can cancel it first.
 Job<> start_chore(Loop& loop, const char* name, Task<> task) {
-  const DeferredJob<> chore =
+  DeferredJob<> chore =
       deferred({.key = name, .cancellable = false},
                [task = std::move(task)](JobContext /*unused*/) mutable { return std::move(task); });
   chore.start(loop);
