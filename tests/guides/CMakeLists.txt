@@ -8,6 +8,7 @@ solo_add_test(manual_test SOURCES
   lifetimes_test.cpp
   priorities_test.cpp
   resources_test.cpp
+  services_test.cpp
   state_and_rules_test.cpp
   testing_test.cpp
   waits_test.cpp)
@@ -17,11 +18,4 @@ if(TARGET GTest::gmock)
   solo_add_test(tools_guide_test SOURCES diagnostics_test.cpp explorer_test.cpp
     LIBRARIES GTest::gmock)
   solo_compile_as_one(tools_guide_test)
-endif()
-
-find_package(spdlog CONFIG QUIET)
-if(spdlog_FOUND)
-  solo_add_test(services_guide_test SOURCES services_test.cpp LIBRARIES spdlog::spdlog NO_PCH)
-else()
-  solo_leave_out("the test of the guide to services" "spdlog")
 endif()

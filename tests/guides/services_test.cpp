@@ -1,11 +1,7 @@
 #include <gtest/gtest.h>
-#include <spdlog/logger.h>
-#include <spdlog/pattern_formatter.h>
-#include <spdlog/sinks/ostream_sink.h>
 
 #include <chrono>
-#include <memory>
-#include <sstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -62,45 +58,6 @@ TEST(ServicesGuide, the_error_of_unattended_work_is_reported_and_changes_no_outc
   const auto job = accounts->sign_in("");
   EXPECT_THROW(loop.run(), std::runtime_error);
   EXPECT_TRUE(job.outcome()->is_done());
-}
-
-// [local]
-inline solo::JobLocal<std::string> request_id;
-
-struct RequestFlag final : spdlog::custom_flag_formatter {
-  void format(const spdlog::details::log_msg&, const std::tm&, spdlog::memory_buf_t& out) override {
-    if (const std::string* id = request_id.get()) out.append(id->data(), id->data() + id->size());
-  }
-  std::unique_ptr<custom_flag_formatter> clone() const override {
-    return std::make_unique<RequestFlag>();
-  }
-};
-
-void tag_lines(spdlog::logger& logger) {
-  auto formatter = std::make_unique<spdlog::pattern_formatter>();
-  formatter->add_flag<RequestFlag>('*').set_pattern("[%*] %v");
-  logger.set_formatter(std::move(formatter));
-}
-
-solo::Task<> handle(solo::JobContext ctx, std::string id, spdlog::logger& logger) {
-  request_id.set(ctx, std::move(id));
-  co_await solo::sleep(10ms);
-  co_await ctx.offload([&] { logger.info("resized"); });  // [r1] resized
-}
-// [/local]
-
-TEST(ServicesGuide, each_line_carries_the_id_of_its_request) {
-  std::ostringstream lines;
-  spdlog::logger logger("service", std::make_shared<spdlog::sinks::ostream_sink_mt>(lines));
-  tag_lines(logger);
-  solo::testing::TestLoop loop;
-  for (const char* id : {"r1", "r2"}) {
-    solo::spawn(loop, [&logger, id](solo::JobContext ctx) { return handle(ctx, id, logger); });
-    loop.advance(1ms);
-  }
-  logger.info("idle");
-  loop.run();
-  EXPECT_EQ(lines.str(), "[] idle\n[r1] resized\n[r2] resized\n");
 }
 
 }  // namespace services
