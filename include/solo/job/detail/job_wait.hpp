@@ -127,6 +127,7 @@ class OutcomeWait final : public JobWait {
 class EndWait final : public JobWait {
  public:
   template <class Future>
+    requires(!std::same_as<std::remove_cvref_t<Future>, EndWait>)
   explicit EndWait(Future&& future) : JobWait(job_of(std::forward<Future>(future)), false) {}
 
   static void result() noexcept {}
