@@ -234,7 +234,7 @@ TEST_F(Endings, STA_22_a_job_started_under_one_that_has_lost_its_handlers_has_no
     co_await sleep(5ms);
     ctx.start(late);
   });
-  device->enqueue([&](OnlyOn ctx) { return runs(firm)(ctx); });
+  device->enqueue([&](OnlyOn ctx) -> Task<> { co_await ctx.run(firm); });
   loop.advance(1ms);
   device->external_set_state(Off{});
   expect_run("");

@@ -78,7 +78,7 @@ TEST_F(Reasons, TIM_5_a_caller_s_own_timeout_reason_is_not_withdrawn_as_the_job_
     const auto job = start({.timeout = timeout}, [&](Ctx ctx) {
       ctx.on_dispose(slowly(10ms, "cleanup"));
       kept.emplace(ctx);
-      return sleeps(2ms)(ctx);
+      return sleep(2ms);
     });
     // The section outlasts the body, and ends during the cleanup.
     start({}, [&](Ctx) { return kept->uncancellable(sleep(5ms)); });
