@@ -155,7 +155,10 @@ SOLO_INLINE bool JobCore::outlast_children() noexcept {
     const auto* const nursery = find<NurseryCore>(*this);
     if (nursery != nullptr && nursery->has_line()) return false;
     if (auto* const cancellation = find<Cancellation>(*this)) cancellation->end_time_limit();
-    if (auto* const loans = find<Loans>(*this)) loans->keep_if_lent(top);
+    if (auto* const loans = find<Loans>(*this)) {
+      loans->let_stranded_go();
+      loans->keep_if_lent(top);
+    }
   }
   if (top != nullptr) destroy_frames(std::exchange(top, nullptr));
   return true;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "job/parts.hpp"
+#include "job/side_fiber.hpp"
 #include "job/support.hpp"
 
 namespace solo::detail {
@@ -23,6 +24,10 @@ void Loans::take_back(bool frames) noexcept {
     frames = loans->has_lenders_frames_;
     std::exchange(loans, loans->lender_)->job_.retire();
   }
+}
+
+void Loans::let_stranded_go() noexcept {
+  for (SideFiber* const action : std::exchange(stranded_, {})) action->dispose();
 }
 
 void Loans::keep_if_lent(Frame*& top) noexcept {

@@ -53,8 +53,17 @@ void SideFiber::end_if_over(std::exception_ptr error) noexcept {
   Work::unlink_if_linked();
   Resident::unlink_if_linked();
   const bool is_cut_short = state == State::stopped;
+  if (is_cut_short && borrows_frames_ && loop->is_shut_down() && !owner_->children.empty()) {
+    end(nullptr, true);
+    return find<Loans>(*owner_)->strand(*this);
+  }
   if (!error) error = unwind();
   end(error, is_cut_short);
+  dispose();
+}
+
+void SideFiber::dispose() noexcept {
+  unwind();
   const Ref<JobCore> owner = owner_;
   const bool frames = borrows_frames_;
   delete this;

@@ -13,6 +13,8 @@ class SideFiber : public Fiber, public Resident, public Pooled, Pinned {
   void start() noexcept;
   /// For the loop's destruction: ends it within the call.
   void abort() noexcept;
+  /// For one that has ended: destroys it with any frames that it has left, and returns its loan.
+  void dispose() noexcept;
 
   JobCore& job() noexcept final { return *owner_; }
   void cover(std::exception_ptr error) noexcept final;

@@ -15,10 +15,7 @@ class Brood {
       : parent_(parent), limit_(1 + parent.program.dice.index_below(3)) {}
   Brood(const Brood&) = delete;
   Brood& operator=(const Brood&) = delete;
-  ~Brood() {
-    // A known fault: the loop's destruction does not keep the frames of an abandonable action.
-    if (parent_.role != Role::beside || parent_.program.loop != nullptr) require_ended();
-  }
+  ~Brood() { require_ended(); }
 
   std::size_t limit() const { return limit_; }
 

@@ -210,6 +210,21 @@ TEST_F(Nurseries, NUR_6_and_when_the_loop_is_destroyed) {
   }
 }
 
+TEST_F(Nurseries, NUR_6_and_when_the_loop_is_destroyed_after_the_waiting_action_was_abandoned) {
+  const auto once = [&](Ctx ctx) { return ctx.abandonable(lend(ctx, log)); };
+  const auto twice = [&](Ctx ctx) { return ctx.abandonable(once(ctx)); };
+  for (const Body& body : std::vector<Body>{once, twice}) {
+    {
+      solo::testing::TestLoop doomed;
+      const auto job = spawn(doomed, body);
+      doomed.advance(1ms);
+      job.cancel();
+      doomed.advance(1ms);
+    }
+    expect_log("cleanup sees local, ~local");
+  }
+}
+
 TEST_F(Nurseries, NUR_6_an_abandoned_action_holds_it_up_unless_the_job_is_cancelled) {
   const auto block = [&](Ctx, Nursery n) -> Task<> {
     n.start([&](Ctx child) { return child.abandonable(step(50ms, "action")); });
