@@ -84,7 +84,8 @@ class NurseryWait final : public Wait, Waiter {
  private:
   /// A cancelled job lends its own frames to an abandoned action, and so need not wait for it.
   bool is_over() const noexcept {
-    if (!block_.is_finished()) return false;
+    // The block's hooks run between its finish and the news, and may spin a nested loop.
+    if (!block_.is_finished() || is_stacked()) return false;
     const auto* const loans = find<Loans>(block_);
     return loans == nullptr || !loans->has_lent_frames() ||
            (&fiber() == &fiber().job() && fiber().stopping);

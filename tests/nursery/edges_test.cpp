@@ -61,4 +61,23 @@ TEST_F(NurseryEdges, NUR_1_a_rule_that_throws_as_a_timeout_stops_the_wait_is_rep
   expect_run("uncaught boom");
 }
 
+TEST_F(NurseryEdges, NUR_6_a_timeout_in_a_nested_loop_does_not_end_the_wait_before_the_news) {
+  struct Open : Controller<int> {
+    explicit Open(Init init) : Controller(init, 0) {}
+    using Controller::enqueue;
+    void on_finish(const AnyJob& /*job*/) override {
+      std::exchange(spin, [] {})();
+    }
+    Callback<void()> spin;
+  };
+  const auto open = solo::make<Open>(loop);
+  open->spin = [this] { loop.advance(1s), log("hook ends"); };
+  open->enqueue([&](Open::Context<> ctx) -> Task<> {
+    const auto block = [](Nursery /*n*/) -> Task<> { co_await sleep(1ms); };
+    co_await with_timeout(5ms, ctx.nursery(block));
+    log("went on");
+  });
+  expect_run("hook ends, went on");
+}
+
 }  // namespace edges_test
