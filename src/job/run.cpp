@@ -9,19 +9,19 @@ void ChildWait::vet_from_elsewhere() {
   if (!child_->is_finished()) vet_wait(fiber(), *child_);
 }
 
-std::exception_ptr ChildWait::check_waiter() const noexcept {
+void ChildWait::check_waiter() noexcept {
   try {
     JobCore& waiter = fiber().job();
     if (child_->is_done() && waiter.phase() == Phase::body) passes_checkpoint(waiter, fiber());
-    return nullptr;
   } catch (...) {
-    return std::current_exception();
+    refusal_ = std::current_exception();
   }
 }
 
 void ChildWait::forgo() noexcept {
   if (!child_->is_finished()) return remove_reader(*child_);
   if (child_->has_failed()) fiber().cover(error_of(*child_, fiber()));
+  if (refusal_) fiber().cover(refusal_);
 }
 
 }  // namespace solo::detail

@@ -163,4 +163,21 @@ TEST_F(Corners, D_15_D_6_a_run_that_the_loop_s_end_cuts_off_stops_observing_its_
   expect_log("uncaught boom, cleanup");
 }
 
+TEST_F(Corners, CHI_6_a_rule_that_throws_as_a_timeout_stops_the_wait_for_a_child_is_reported) {
+  bool is_broken = false;
+  const auto rule = [&](const Power&) {
+    if (std::exchange(is_broken, false)) throw Boom();
+    return true;
+  };
+  const auto child = device->job([&](AnyPower) -> Task<> {
+    co_await sleep(5ms);
+    is_broken = true;
+  });
+  device->enqueue({.keep_while = rule}, [&](AnyPower ctx) -> Task<> {
+    const auto run_child = [&]() -> Task<> { co_await ctx.run(child); };
+    co_await with_timeout(1ms, run_child());
+  });
+  expect_run("uncaught boom");
+}
+
 }  // namespace corners_test

@@ -34,10 +34,11 @@ class ChildWait : public JoinWait {
   SOLO_INLINE explicit ChildWait(Ref<JobCore>&& child) noexcept : child_(std::move(child)) {}
   SOLO_INLINE ~ChildWait() = default;
 
-  /// The checkpoint of the job that waits. Gives what it throws, if anything.
-  std::exception_ptr check_waiter() const noexcept;
+  /// The checkpoint of the job that waits. What it throws goes to `refusal_`.
+  void check_waiter() noexcept;
 
   Ref<JobCore> child_;
+  std::exception_ptr refusal_;
 
  private:
   void vet_from_elsewhere();
@@ -51,7 +52,7 @@ class RunWait final : public ChildWait {
 
   SOLO_INLINE bool proceed() noexcept override {
     const JobCore* const job = &fiber().job();
-    if (job != &fiber() || job->needs_ruling()) note_refusal();
+    if (job != &fiber() || job->needs_ruling()) check_waiter();
     return !fiber().stopping;
   }
   /// The throws are in the waiting frame, since each frame more to unwind is dear.
@@ -60,11 +61,6 @@ class RunWait final : public ChildWait {
     if (refusal_) std::rethrow_exception(refusal_);
     return static_cast<TypedJob<T>&>(*child_).deliver();
   }
-
- private:
-  SOLO_NOINLINE void note_refusal() noexcept { refusal_ = check_waiter(); }
-
-  std::exception_ptr refusal_;
 };
 
 /// The release of a child's value. It is on the parent's cleanup stack from the start, so that the
