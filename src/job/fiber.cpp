@@ -37,6 +37,8 @@ void Fiber::interrupt() noexcept {
 
 void Fiber::hurry() noexcept {
   if (state == State::suspended) {
+    // It is taking its wait's result, further up the stack.
+    if (wait == nullptr) return;
     // A wait that it does not heed a cancellation in would resume the user's code.
     if (!wait->must_stop()) return;
     if (!wait->is_complete()) wait->hurry();

@@ -169,15 +169,31 @@ TEST_F(Corners, CHI_6_a_rule_that_throws_as_a_timeout_stops_the_wait_for_a_child
     if (std::exchange(is_broken, false)) throw Boom();
     return true;
   };
-  const auto child = device->job([&](AnyPower) -> Task<> {
-    co_await sleep(5ms);
-    is_broken = true;
-  });
+  const auto slow = device->job(sleeps(5ms));
+  const auto breaker = device->job([&](AnyPower) { is_broken = true; });
   device->enqueue({.keep_while = rule}, [&](AnyPower ctx) -> Task<> {
-    const auto run_child = [&]() -> Task<> { co_await ctx.run(child); };
-    co_await with_timeout(1ms, run_child());
+    const auto run_both = [&]() -> Task<> {
+      co_await ctx.run(slow);
+      co_await ctx.run(breaker);
+    };
+    co_await with_timeout(1ms, run_both());
   });
   expect_run("uncaught boom");
+}
+
+TEST_F(Corners, D_18_a_rule_may_drop_the_owner_while_its_job_takes_a_child_s_result) {
+  bool drops = false;
+  const auto rule = [&](const Power&) {
+    if (std::exchange(drops, false)) device.reset();
+    return true;
+  };
+  const auto child = device->job([&](AnyPower) -> Task<> {
+    co_await sleep(1ms);
+    drops = true;
+  });
+  const auto job = device->enqueue({.keep_while = rule}, runs(child));
+  loop.run();
+  expect_outcome(job, "Cancelled(closed)");
 }
 
 }  // namespace corners_test
