@@ -61,7 +61,7 @@ TEST_F(NurseryEdges, NUR_1_a_rule_that_throws_as_a_timeout_stops_the_wait_is_rep
   expect_run("uncaught boom");
 }
 
-TEST_F(NurseryEdges, NUR_6_a_timeout_in_a_nested_loop_does_not_end_the_wait_before_the_news) {
+TEST_F(NurseryEdges, NUR_6_a_stop_in_a_nested_loop_does_not_end_the_wait_before_the_news) {
   struct Open : Controller<int> {
     explicit Open(Init init) : Controller(init, 0) {}
     using Controller::enqueue;
@@ -70,14 +70,19 @@ TEST_F(NurseryEdges, NUR_6_a_timeout_in_a_nested_loop_does_not_end_the_wait_befo
     }
     Callback<void()> spin;
   };
-  const auto open = solo::make<Open>(loop);
-  open->spin = [this] { loop.advance(1s), log("hook ends"); };
+  struct NestingLoop : solo::testing::TestLoop {
+    using TestLoop::run_batch;
+  } nesting;
+  const auto open = solo::make<Open>(nesting);
+  const Event stop;
+  open->spin = [&] { stop.set(), nesting.run_batch(), log("hook ends"); };
   open->enqueue([&](Open::Context<> ctx) -> Task<> {
     const auto block = [](Nursery /*n*/) -> Task<> { co_await sleep(1ms); };
-    co_await with_timeout(5ms, ctx.nursery(block));
+    co_await first_of(ctx.nursery(block), stop.wait());
     log("went on");
   });
-  expect_run("hook ends, went on");
+  nesting.run();
+  expect_log("hook ends, went on");
 }
 
 }  // namespace edges_test
