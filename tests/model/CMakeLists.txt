@@ -6,6 +6,7 @@ solo_add_test(model_test SOURCES
   messages.cpp
   model_test.cpp
   nursery.cpp
+  pacing.cpp
   program.cpp
   remotes.cpp
   steps.cpp

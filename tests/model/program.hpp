@@ -11,6 +11,7 @@
 #include "model/dice.hpp"
 #include "model/ledger.hpp"
 #include "model/messages.hpp"
+#include "model/pacing.hpp"
 #include "model/subject.hpp"
 #include "solo/diagnostics.hpp"
 #include "solo/testing.hpp"
@@ -78,6 +79,7 @@ class Program {
   std::deque<support::Gate> gates;
   std::deque<Pipe> pipes;
   Turnstile turnstile;
+  Tap tap;
   Flag flag;
   /// How many callbacks are running. Inside one, the library may be halfway through a change.
   int callback_depth = 0;
