@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "solo/job/detail/job_core.hpp"
+#include "solo/job/task.hpp"
 
 namespace solo::detail {
 
