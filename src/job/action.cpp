@@ -56,16 +56,6 @@ bool may_begin(JobCore& job, const Fiber& fiber, const char* call) {
   return passes_checkpoint(job, fiber);
 }
 
-/// The checkpoint that ends a wait. Gives what it throws; `fiber.stopping` tells the rest.
-std::exception_ptr closing_check(JobCore& job, const Fiber& fiber) noexcept {
-  try {
-    if (job.phase() == Phase::body) passes_checkpoint(job, fiber);
-    return nullptr;
-  } catch (...) {
-    return std::current_exception();
-  }
-}
-
 /// What unattended work gets in place of a value whose release is about to run, if that is so.
 std::exception_ptr refusal_of_value(const JobCore& job, const Fiber& fiber) {
   if (!fiber.is_unattended()) return nullptr;

@@ -31,6 +31,15 @@ bool passes_checkpoint(JobCore& job, const Fiber& fiber) {
   return true;
 }
 
+std::exception_ptr closing_check(JobCore& job, const Fiber& fiber) noexcept {
+  try {
+    if (job.phase() == Phase::body) passes_checkpoint(job, fiber);
+    return nullptr;
+  } catch (...) {
+    return std::current_exception();
+  }
+}
+
 void require_before_cleanup(const JobCore& job, const char* call) {
   if (job.phase() < Phase::cleanup) return;
   throw StateError(std::string("ctx.") + call + " was called " +

@@ -67,12 +67,7 @@ class NurseryWait final : public Wait, Waiter {
     }
   }
   bool proceed() noexcept override {
-    JobCore& parent = fiber().job();
-    try {
-      if (!nursery_.failure_ && parent.phase() == Phase::body) passes_checkpoint(parent, fiber());
-    } catch (...) {
-      refusal_ = std::current_exception();
-    }
+    if (!nursery_.failure_) refusal_ = closing_check(fiber().job(), fiber());
     return !fiber().stopping;
   }
   void forgo() noexcept override {

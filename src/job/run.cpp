@@ -10,12 +10,7 @@ void ChildWait::vet_from_elsewhere() {
 }
 
 void ChildWait::check_waiter() noexcept {
-  try {
-    JobCore& waiter = fiber().job();
-    if (child_->is_done() && waiter.phase() == Phase::body) passes_checkpoint(waiter, fiber());
-  } catch (...) {
-    refusal_ = std::current_exception();
-  }
+  if (child_->is_done()) refusal_ = closing_check(fiber().job(), fiber());
 }
 
 void ChildWait::forgo() noexcept {

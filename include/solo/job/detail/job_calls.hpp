@@ -47,6 +47,8 @@ void check(JobCore& job);
 void require_before_cleanup(const JobCore& job, const char* call);
 /// A checkpoint on `fiber`. Returns false if that must stop, and otherwise throws as `check`.
 bool passes_checkpoint(JobCore& job, const Fiber& fiber);
+/// The checkpoint that ends a wait. Gives what it throws; `fiber.stopping` tells the rest.
+std::exception_ptr closing_check(JobCore& job, const Fiber& fiber) noexcept;
 
 // Callbacks: cancellation.cpp and listeners.cpp.
 
