@@ -129,7 +129,7 @@ KeptStates& need_kept_by_thread() {
 void keep_state(const StateCell& state, const void* caller) {
   const void* const code = SOLO_RETURN_ADDRESS();
   const auto stack = reinterpret_cast<std::uintptr_t>(SOLO_STACK_POSITION());
-  Fiber* const fiber = this_stack.innermost->fiber;
+  Fiber* const fiber = this_stack().innermost->fiber;
   if (fiber == nullptr) return need_kept_by_thread().at({code, caller}).keep(state, stack);
 
   JobCore& job = fiber->job();

@@ -32,7 +32,7 @@ Lender lender_of(const JobCore& job, std::uintptr_t address, int frames) noexcep
     --frames;
   }
   // A body that is no coroutine has its locals on the stack, and Clang keeps some there anyway.
-  const Activation& innermost = *this_stack.innermost;
+  const Activation& innermost = *this_stack().innermost;
   const bool is_on_stack = innermost.fiber == &job && address < as_word(innermost.stack) &&
                            address > as_word(SOLO_STACK_POSITION());
   return is_on_stack ? Lender::body : Lender::none;

@@ -135,7 +135,7 @@ void start_released_run(JobCore& parent, ChildValue& value) {
 
 SOLO_NOINLINE void start_root(JobCore& job, LoopCore* target) {
   require_unused(job);
-  if (target == nullptr) target = job.loop->is_shut_down() ? this_thread.loop : job.loop;
+  if (target == nullptr) target = job.loop->is_shut_down() ? this_thread().loop : job.loop;
   if (target == nullptr)
     throw StateError(job.name() + " has no loop to start on: call start(loop)");
   target->require_own_thread();

@@ -6,10 +6,10 @@
 
 namespace solo::detail {
 
-constinit thread_local StackState this_stack{};
+SOLO_DEFINE_PER_THREAD(StackState, this_stack);
 
 bool is_unattended(const JobCore& job) noexcept {
-  for (const Activation* at = this_stack.innermost; at->fiber != nullptr; at = at->outer) {
+  for (const Activation* at = this_stack().innermost; at->fiber != nullptr; at = at->outer) {
     if (&at->fiber->job() == &job) return at->fiber->is_unattended();
   }
   return false;

@@ -39,7 +39,7 @@ void set_local(JobCore& job, LocalName name, std::shared_ptr<const void> value) 
 }
 
 const void* find_local(LocalName name) noexcept {
-  Fiber* const fiber = this_stack.innermost->fiber;
+  Fiber* const fiber = this_stack().innermost->fiber;
   const Counted* const table = fiber != nullptr ? table_of(fiber->job()) : borrowed;
   if (table == nullptr) return nullptr;
   for (const LocalTable::Entry& entry : static_cast<const LocalTable*>(table)->entries) {
@@ -49,7 +49,7 @@ const void* find_local(LocalName name) noexcept {
 }
 
 Ref<Counted> running_locals() noexcept {
-  Fiber* const fiber = this_stack.innermost->fiber;
+  Fiber* const fiber = this_stack().innermost->fiber;
   return Ref<Counted>(fiber != nullptr ? table_of(fiber->job()) : nullptr);
 }
 

@@ -194,7 +194,7 @@ void NurseryCore::cancel(const Cancelled& request) noexcept {
 
 void NurseryCore::start(JobCore& child) {
   places ? places->take(child) : adopt(block_, child);
-  Fiber* const caller = this_stack.innermost->fiber;
+  Fiber* const caller = this_stack().innermost->fiber;
   if (caller != nullptr && &caller->job() != &block_ && would_borrow(caller->job(), child)) {
     stop_with_lender(block_, caller->job(), child);
   }
@@ -215,7 +215,7 @@ void NurseryCore::retire() noexcept {
 // The calls from contexts and handles.
 
 JobCore& innermost_block_of(JobCore& owner) noexcept {
-  Fiber* const fiber = this_stack.innermost->fiber;
+  Fiber* const fiber = this_stack().innermost->fiber;
   JobCore* job = fiber != nullptr ? &fiber->job() : nullptr;
   for (; job != nullptr && job->level > owner.level; job = job->parent) {
     const auto* const nursery = find<NurseryCore>(*job);

@@ -37,7 +37,8 @@ Ref<Scope> Scope::plain(LoopCore& loop) {
 }
 
 Ref<Scope> Scope::ambient() {
-  return this_thread.loop != nullptr ? plain(*this_thread.loop) : plain(*LoopCore::make(nullptr));
+  return this_thread().loop != nullptr ? plain(*this_thread().loop)
+                                       : plain(*LoopCore::make(nullptr));
 }
 
 void Scope::review_marks() noexcept {

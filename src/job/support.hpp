@@ -28,7 +28,7 @@ class Scoped : Pinned {
 };
 
 /// Past this many fibers running inside each other's starting calls, one begins on a later turn.
-inline bool is_stack_deep() noexcept { return this_stack.innermost->depth >= 32; }
+inline bool is_stack_deep() noexcept { return this_stack().innermost->depth >= 32; }
 
 /// Whether the job's own code that is running now is its unattended work.
 bool is_unattended(const JobCore& job) noexcept;

@@ -19,7 +19,7 @@ EventLoop::~EventLoop() { shut_down(); }
 
 void EventLoop::require_runnable() const {
   detail::core_of(*this).require_own_thread();
-  if (detail::this_thread.loop == &detail::core_of(*this)) {
+  if (detail::this_thread().loop == &detail::core_of(*this)) {
     throw StateError("a loop cannot be run from its own work: use co_await in place of run()");
   }
 }

@@ -9,7 +9,7 @@
 
 namespace solo::detail {
 
-constinit thread_local ThreadState this_thread{};
+SOLO_DEFINE_PER_THREAD(ThreadState, this_thread);
 
 namespace {
 
@@ -79,10 +79,10 @@ SOLO_NOINLINE void LoopCore::wake_host() noexcept {
 
 Backlog LoopCore::run_batch() noexcept {
   if (shut_down_) return {};
-  LoopCore* const outer = std::exchange(this_thread.loop, this);
+  LoopCore* const outer = std::exchange(this_thread().loop, this);
   // A strand's loop belongs to the thread that runs its batch, for that long.
   const ThreadState* const owner = owner_.load(std::memory_order_relaxed);
-  owner_.store(&this_thread, std::memory_order_relaxed);
+  owner_.store(&this_thread(), std::memory_order_relaxed);
   signalled_ = true;
   ++batches_running_;
 
@@ -106,7 +106,7 @@ Backlog LoopCore::run_batch() noexcept {
   const Backlog left = goes_on ? backlog() : Backlog();
   signalled_ = left.ready;
   owner_.store(owner, std::memory_order_relaxed);
-  this_thread.loop = outer;
+  this_thread().loop = outer;
   return left;
 }
 
@@ -165,17 +165,17 @@ bool LoopCore::read_inbox() noexcept {
 }
 
 void LoopCore::bind_to_thread(bool bound) noexcept {
-  owner_.store(bound ? &this_thread : nullptr, std::memory_order_relaxed);
+  owner_.store(bound ? &this_thread() : nullptr, std::memory_order_relaxed);
 }
 
 bool LoopCore::host_runs_here() const noexcept {
   const std::lock_guard lock(host_mutex_);
-  return host_ != nullptr ? host_->runs_here() : executor_ == &this_thread;
+  return host_ != nullptr ? host_->runs_here() : executor_ == &this_thread();
 }
 
 SOLO_NOINLINE void LoopCore::require_host_thread() const {
   const std::lock_guard lock(host_mutex_);
-  if (executor_ == &this_thread) return;
+  if (executor_ == &this_thread()) return;
   if (host_ == nullptr ? owner_.load() == nullptr : host_->runs_here()) return;
   throw WrongThread(
       "solo was called from a thread or strand other than its loop's: "
@@ -218,7 +218,7 @@ void LoopCore::shut_down() noexcept {
   {
     const std::lock_guard lock(host_mutex_);
     host_ = nullptr;
-    executor_ = &this_thread;
+    executor_ = &this_thread();
   }
   const auto discard_unread = [this] {
     while (unread_ != nullptr) std::exchange(unread_, unread_->next_)->discard();
@@ -236,11 +236,11 @@ void LoopCore::shut_down() noexcept {
 void LoopCore::wind_up(Message& message) noexcept {
   const Ref<LoopCore> self(this);
   std::unique_lock lock(host_mutex_);
-  if (executor_ != nullptr && executor_ != &this_thread) {
+  if (executor_ != nullptr && executor_ != &this_thread()) {
     message.next_ = std::exchange(for_executor_, &message);
     return;
   }
-  const bool is_nested = std::exchange(executor_, &this_thread) != nullptr || host_ != nullptr;
+  const bool is_nested = std::exchange(executor_, &this_thread()) != nullptr || host_ != nullptr;
   lock.unlock();
   message.deliver();
   if (!is_nested) end_winding_up();

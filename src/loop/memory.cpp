@@ -27,7 +27,7 @@ extern "C" [[gnu::weak]] void __tsan_init();
 
 namespace solo::detail {
 
-constinit thread_local std::array<FreeList, block_sizes> free_lists{};
+SOLO_DEFINE_PER_THREAD(FreeLists, free_lists);
 
 namespace {
 
@@ -137,14 +137,14 @@ struct ListKeeper : Pinned {
     std::call_once(once, hold_depots_across_forks);
     lists = Lists::open;
     for (std::size_t index = 0; index < block_sizes; ++index) {
-      free_lists[index].room = spare_bytes / size_at(index);
+      free_lists()[index].room = spare_bytes / size_at(index);
     }
   }
   ~ListKeeper() {
     lists = Lists::closed;
     for (std::size_t index = 0; index < block_sizes; ++index) {
-      if (free_lists[index].head != nullptr) give_back(index, free_lists[index], spare_bytes);
-      free_lists[index].room = 0;
+      if (free_lists()[index].head != nullptr) give_back(index, free_lists()[index], spare_bytes);
+      free_lists()[index].room = 0;
     }
   }
 };
@@ -182,7 +182,7 @@ SOLO_NOINLINE void* refill_and_allocate(std::size_t index) {
   }
   Slab& slab = *depot.slabs.newest();
   void* const first = slab.take(size);
-  FreeList& list = free_lists[index];
+  FreeList& list = free_lists()[index];
   FreeBlock** tail = &list.head;
   for (std::size_t left = std::min(batch_bytes / size, list.room);
        left != 0 && slab.has_block(size); --left) {
@@ -197,7 +197,7 @@ SOLO_NOINLINE void* refill_and_allocate(std::size_t index) {
 SOLO_NOINLINE void make_room_and_deallocate(void* block, std::size_t index) noexcept {
   if (is_sanitized()) return deallocate_on_heap(block, size_at(index));
   open_lists();
-  FreeList& list = free_lists[index];
+  FreeList& list = free_lists()[index];
   const bool is_full = list.room == 0;
   --list.room;
   list.head = ::new (block) FreeBlock{list.head};

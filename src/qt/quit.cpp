@@ -221,7 +221,7 @@ void add_quit_entry(QuitEntry entry) {
 }  // namespace detail
 
 bool finish_quitting() {
-  if (detail::this_thread.loop != nullptr) {
+  if (detail::this_thread().loop != nullptr) {
     throw Deadlock(
         "deadlock: finish_quitting would wait for the job that calls it. "
         "Call QCoreApplication::quit() there.");

@@ -11,6 +11,7 @@
 #include "solo/controller/detail/accumulator_core.hpp"
 #include "solo/controller/detail/change_in_place.hpp"
 #include "solo/controller/detail/gathered.hpp"
+#include "solo/loop/detail/platform.hpp"
 
 namespace solo {
 
@@ -155,7 +156,7 @@ class AccumulatorOf final : public AccumulatorCore {
     }
   }
 
-  [[no_unique_address]] Merge merge_;
+  SOLO_NO_UNIQUE_ADDRESS Merge merge_;
   F body_;
 };
 

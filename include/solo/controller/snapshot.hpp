@@ -7,6 +7,7 @@
 #include "solo/controller/detail/kept_states.hpp"
 #include "solo/controller/detail/state_cell.hpp"
 #include "solo/job/detail/access.hpp"
+#include "solo/loop/detail/platform.hpp"
 
 namespace solo {
 
@@ -25,11 +26,11 @@ class Snapshot {
   /// What is reached through a temporary, as in `for (auto& row : ctx.state()->rows)`, outlives it:
   /// until the same call passes that place again, or the job ends. Outside a job it lasts until the
   /// controller is deleted or the thread ends.
-  SOLO_IN_CALLER const T& operator*() const&& {
+  SOLO_ALWAYS_INLINE const T& operator*() const&& {
     detail::keep_state(*core_, SOLO_RETURN_ADDRESS());
     return *value_;
   }
-  SOLO_IN_CALLER const T* operator->() const&& {
+  SOLO_ALWAYS_INLINE const T* operator->() const&& {
     detail::keep_state(*core_, SOLO_RETURN_ADDRESS());
     return value_;
   }

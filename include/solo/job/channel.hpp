@@ -40,7 +40,7 @@ class Sending {
 template <class T>
 class Channel {
  public:
-  Channel() : Channel(std::numeric_limits<std::size_t>::max()) {}
+  Channel() : Channel((std::numeric_limits<std::size_t>::max)()) {}
   /// With a bound, awaiting `send` waits for room. A bound of zero is an argument error.
   explicit Channel(std::size_t capacity) : core_(detail::make_ref<detail::ChannelCore>(capacity)) {
     core_->add_sender();

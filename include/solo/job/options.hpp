@@ -77,7 +77,7 @@ class Deadline {
  private:
   enum class Form : std::uint8_t { none, time, span };
 
-  Duration value_ = Duration::max();
+  Duration value_ = (Duration::max)();
   Form form_ = Form::none;
 };
 
@@ -110,7 +110,7 @@ struct ChildOptions {
 /// For `ctx.nursery`.
 struct NurseryOptions {
   /// How many children of `Nursery::start` may run at once. It must be at least 1.
-  std::size_t limit = std::numeric_limits<std::size_t>::max();
+  std::size_t limit = (std::numeric_limits<std::size_t>::max)();
 };
 
 /// For `then` and `shared`.

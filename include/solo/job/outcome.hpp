@@ -9,6 +9,7 @@
 
 #include "solo/job/cancelled.hpp"
 #include "solo/job/detail/copyable.hpp"
+#include "solo/loop/detail/platform.hpp"
 #include "solo/loop/detail/text.hpp"
 #include "solo/loop/errors.hpp"
 #include "solo/loop/failed.hpp"
@@ -192,7 +193,7 @@ class Outcome : public AnyOutcome {
     return *store_.get();
   }
 
-  [[no_unique_address]] detail::DoneStore<T> store_;
+  SOLO_NO_UNIQUE_ADDRESS detail::DoneStore<T> store_;
 };
 
 template <class T>

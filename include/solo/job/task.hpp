@@ -13,6 +13,7 @@
 #include "solo/job/detail/borrows.hpp"
 #include "solo/job/detail/promise.hpp"
 #include "solo/job/detail/slot.hpp"
+#include "solo/loop/detail/platform.hpp"
 #include "solo/loop/errors.hpp"
 
 namespace solo {
@@ -52,7 +53,7 @@ class Returns<void> : public Promise {
  public:
   static void return_void() noexcept {}
 
-  [[no_unique_address]] Slot<void> result;
+  SOLO_NO_UNIQUE_ADDRESS Slot<void> result;
 };
 
 template <class T>

@@ -12,16 +12,16 @@ using TimePoint = Clock::time_point;
 template <class Rep, class Period>
 constexpr Duration to_duration(std::chrono::duration<Rep, Period> span) noexcept {
   using Seconds = std::chrono::duration<double>;
-  constexpr Seconds limit = Seconds(Duration::max()) - Seconds(1);
-  if (Seconds(span) > limit) return Duration::max();
+  constexpr Seconds limit = Seconds((Duration::max)()) - Seconds(1);
+  if (Seconds(span) > limit) return (Duration::max)();
   if (Seconds(span) > -limit) return std::chrono::ceil<Duration>(span);
-  return Duration::min();
+  return (Duration::min)();
 }
 
 /// `from + delay`, where a negative delay is zero and the sum cannot overflow.
 constexpr TimePoint time_after(TimePoint from, Duration delay) noexcept {
   if (delay <= Duration::zero()) return from;
-  return from > TimePoint::max() - delay ? TimePoint::max() : from + delay;
+  return from > (TimePoint::max)() - delay ? (TimePoint::max)() : from + delay;
 }
 
 }  // namespace solo

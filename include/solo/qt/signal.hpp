@@ -16,6 +16,7 @@
 #include "solo/job/custom_wait.hpp"
 #include "solo/job/detail/packed.hpp"
 #include "solo/job/stream.hpp"
+#include "solo/loop/detail/platform.hpp"
 
 namespace solo {
 namespace detail {
@@ -122,7 +123,7 @@ class Hearing {
 /// Each class has its own, and it is private.
 template <class T>
 constexpr bool is_private_tag() {
-  return std::string_view(__PRETTY_FUNCTION__).find("::QPrivateSignal") != std::string_view::npos;
+  return std::string_view(SOLO_SIGNATURE).find("::QPrivateSignal") != std::string_view::npos;
 }
 
 template <class Taken, class... Rest>

@@ -40,7 +40,7 @@ class RemoteFuture : public std::future<T> {
     core_->mark_read();
     return Base::get();
   }
-  void wait() const { wait_for(Duration::max()); }
+  void wait() const { wait_for((Duration::max)()); }
   template <class Rep, class Period>
   std::future_status wait_for(std::chrono::duration<Rep, Period> limit) const {
     if (!core_ || !this->valid()) {

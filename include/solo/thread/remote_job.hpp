@@ -28,7 +28,7 @@ class RemoteJob {
 
   /// Blocks until the end. A value that cannot be copied can be read once.
   Outcome<T> wait() const {
-    core().block(loop_.get(), TimePoint::max());
+    core().block(loop_.get(), (TimePoint::max)());
     return core_->read();
   }
   /// The same, but empty if the job has not ended within `limit`. The job goes on.

@@ -35,7 +35,7 @@ std::unique_ptr<Step> make_step(F handler) {
 
 /// Cheaper to get than a `std::thread::id`.
 using ThreadId = const void*;
-inline ThreadId this_thread_id() noexcept { return &detail::this_thread; }
+inline ThreadId this_thread_id() noexcept { return &detail::this_thread(); }
 
 /// Expires as the calling thread ends. Destructors of statics may still ask after that.
 inline std::weak_ptr<void> life_of_this_thread() {

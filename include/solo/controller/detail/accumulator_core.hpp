@@ -44,7 +44,7 @@ class EventGroup : public Ticket, public ListLink<GroupOrder> {
   Ref<AccumulatorCore> accumulator_;
   Debounce debounce_{*this};
   /// When `max_wait` runs out.
-  TimePoint latest_ = TimePoint::max();
+  TimePoint latest_ = (TimePoint::max)();
   std::size_t events_ = 0;
   bool is_sealed_ = false;
   bool is_flushed_ = false;
@@ -98,7 +98,7 @@ class AccumulatorCore : public Counted, Timer {
   EventGroup* merging_ = nullptr;
   std::size_t waiting_events_ = 0;
   std::size_t running_groups_ = 0;
-  TimePoint interval_end_ = TimePoint::min();
+  TimePoint interval_end_ = (TimePoint::min)();
   /// A group has changed its priority, so the oldest may not be the first in the lane's queue.
   bool is_out_of_order_ = false;
 };

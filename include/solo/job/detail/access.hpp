@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "solo/loop/detail/hints.hpp"
+#include "solo/loop/detail/platform.hpp"
 
 namespace solo::detail {
 

@@ -52,7 +52,7 @@ struct StackState {
   std::size_t new_frame_size = 0;
 };
 
-extern constinit thread_local StackState this_stack;
+SOLO_DECLARE_PER_THREAD(StackState, this_stack);
 
 /// Something that a fiber can suspend on. One is made for each `co_await`, in the waiting frame.
 ///
@@ -147,11 +147,11 @@ class Fiber : public Work {
   }
   /// Runs the frame just pushed. Returns whether it is back in `caller` already.
   SOLO_INLINE bool enter(const Frame& caller) noexcept {
-    const std::uint32_t nested = this_stack.nested_tasks;
+    const std::uint32_t nested = this_stack().nested_tasks;
     if (nested >= max_nested_tasks) return false;
-    this_stack.nested_tasks = nested + 1;
+    this_stack().nested_tasks = nested + 1;
     top->handle.resume();
-    this_stack.nested_tasks = nested;
+    this_stack().nested_tasks = nested;
     return top == &caller;
   }
 
@@ -179,10 +179,11 @@ class Fiber : public Work {
    public:
     SOLO_ALWAYS_INLINE explicit Running(Fiber& running,
                                         const void* position = SOLO_STACK_POSITION()) noexcept
-        : Activation{&running, this_stack.innermost, position, this_stack.innermost->depth + 1} {
-      this_stack.innermost = this;
+        : Activation{&running, this_stack().innermost, position,
+                     this_stack().innermost->depth + 1} {
+      this_stack().innermost = this;
     }
-    SOLO_INLINE ~Running() { this_stack.innermost = outer; }
+    SOLO_INLINE ~Running() { this_stack().innermost = outer; }
   };
 
   /// Runs until the bottom frame has returned, which leaves it in `top`, or the fiber suspends or

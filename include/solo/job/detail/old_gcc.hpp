@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/loop/detail/platform.hpp"
+
 // g++ 12 has two faults in an expression that holds a co_await.
 //
 // It destroys the members of an aggregate or lambda temporary twice. On that compiler alone, a call
@@ -58,7 +60,7 @@ struct BracedOptions {};
 /// GCC spells the type of a lambda `<lambda(PARAMETERS)>`.
 template <class T>
 constexpr bool is_lambda_with_captures() {
-  return !std::is_move_assignable_v<T> && std::string_view(__PRETTY_FUNCTION__).ends_with(")>]");
+  return !std::is_move_assignable_v<T> && std::string_view(SOLO_SIGNATURE).ends_with(")>]");
 }
 
 /// Whether an argument deduced as `Arg&&` is such a temporary, or was made from one.

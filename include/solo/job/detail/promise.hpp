@@ -121,11 +121,11 @@ constexpr std::size_t frame_block_size(std::size_t size) noexcept {
 /// What the promises of `Task` and `Stream` share.
 class Promise : public Frame {
  public:
-  Promise() noexcept { size = this_stack.new_frame_size; }
+  Promise() noexcept { size = this_stack().new_frame_size; }
 
   static void* operator new(std::size_t bytes) {
     void* const block = allocate(frame_block_size(bytes));
-    this_stack.new_frame_size = bytes;
+    this_stack().new_frame_size = bytes;
     return block;
   }
   SOLO_INLINE static void operator delete(void* block, std::size_t bytes) noexcept {

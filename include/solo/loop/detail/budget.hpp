@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "solo/loop/detail/hints.hpp"
+#include "solo/loop/detail/platform.hpp"
 #include "solo/loop/time.hpp"
 
 namespace solo::detail {
@@ -16,7 +16,7 @@ class Budget {
   static constexpr int default_steps = 1024;
   static constexpr Duration default_time = std::chrono::milliseconds(4);
   /// With this as the time, the clock is never read.
-  static constexpr Duration no_time_limit = Duration::max();
+  static constexpr Duration no_time_limit = (Duration::max)();
 
   Budget() noexcept { renew(); }
   Budget(int steps, Duration time) noexcept : steps_(steps), time_(time) { renew(); }

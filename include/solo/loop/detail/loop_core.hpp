@@ -39,7 +39,7 @@ struct ThreadState {
 };
 
 /// Its address also serves as the thread's identity.
-extern constinit thread_local ThreadState this_thread;
+SOLO_DECLARE_PER_THREAD(ThreadState, this_thread);
 
 /// Something to do on a later turn.
 class Work : public ListLink<Work> {
@@ -151,10 +151,10 @@ class LoopCore final : public SharedCounted {
 
   /// From any thread.
   bool is_own_thread() const noexcept {
-    return owner_.load(std::memory_order_relaxed) == &this_thread || host_runs_here();
+    return owner_.load(std::memory_order_relaxed) == &this_thread() || host_runs_here();
   }
   SOLO_INLINE void require_own_thread() const {
-    if (owner_.load(std::memory_order_relaxed) != &this_thread) require_host_thread();
+    if (owner_.load(std::memory_order_relaxed) != &this_thread()) require_host_thread();
   }
   /// Ties the loop to the calling thread, or to none if its host is a strand.
   void bind_to_thread(bool bound) noexcept;
@@ -207,7 +207,7 @@ class LoopCore final : public SharedCounted {
 
   List<Work> ready_;
   Budget budget_;
-  std::atomic<const ThreadState*> owner_ = &this_thread;
+  std::atomic<const ThreadState*> owner_ = &this_thread();
   /// The host knows that it must look at the loop again.
   bool signalled_ = false;
   bool shut_down_ = false;

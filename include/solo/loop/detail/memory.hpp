@@ -5,7 +5,7 @@
 #include <new>
 #include <vector>
 
-#include "solo/loop/detail/hints.hpp"
+#include "solo/loop/detail/platform.hpp"
 
 namespace solo::detail {
 
@@ -23,7 +23,8 @@ struct FreeList {
   std::size_t room = 0;
 };
 
-extern constinit thread_local std::array<FreeList, block_sizes> free_lists;
+using FreeLists = std::array<FreeList, block_sizes>;
+SOLO_DECLARE_PER_THREAD(FreeLists, free_lists);
 
 /// For a list that is empty, and for one that is full.
 void* refill_and_allocate(std::size_t index);
@@ -39,7 +40,7 @@ void deallocate_on_heap(void* block, std::size_t size) noexcept;
 [[nodiscard]] SOLO_INLINE void* allocate(std::size_t size) {
   if (size > largest_block) return allocate_on_heap(size);
   const std::size_t index = (size - 1) / block_step;
-  FreeList& list = free_lists[index];
+  FreeList& list = free_lists()[index];
   FreeBlock* block = list.head;
   if (block == nullptr) return refill_and_allocate(index);
   list.head = block->next;
@@ -50,7 +51,7 @@ void deallocate_on_heap(void* block, std::size_t size) noexcept;
 SOLO_INLINE void deallocate(void* block, std::size_t size) noexcept {
   if (size > largest_block) return deallocate_on_heap(block, size);
   const std::size_t index = (size - 1) / block_step;
-  FreeList& list = free_lists[index];
+  FreeList& list = free_lists()[index];
   if (list.room == 0) return make_room_and_deallocate(block, index);
   --list.room;
   list.head = ::new (block) FreeBlock{list.head};

@@ -10,6 +10,8 @@
 #include <utility>
 #include <variant>
 
+#include "solo/loop/detail/platform.hpp"
+
 namespace solo::detail {
 
 /// The type as source code spells it, and the same without its enclosing scopes.
@@ -48,7 +50,7 @@ inline constexpr int named_count = 136;
 
 template <auto... Values>
 const char* spell_values() {
-  return static_cast<const char*>(__PRETTY_FUNCTION__);
+  return static_cast<const char*>(SOLO_SIGNATURE);
 }
 
 template <class E, int... Offsets>

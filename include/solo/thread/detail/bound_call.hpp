@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "solo/job/job.hpp"
+#include "solo/loop/detail/platform.hpp"
 
 // How the arguments of a remote call travel.
 
@@ -151,7 +152,7 @@ class BoundCall {
   }
 
   F callable_;
-  [[no_unique_address]] std::tuple<Args...> args_;
+  SOLO_NO_UNIQUE_ADDRESS std::tuple<Args...> args_;
 };
 
 }  // namespace solo::detail

@@ -40,7 +40,7 @@ void repeat_change(Table<Id, Row, Hash>& now, const Table<Id, Row, Hash>& from,
   const auto put = [&](std::size_t position, const Id& id, Row row) {
     now.erase(id);
     const auto after = position != 0 ? now.position_of(then.at(position - 1).id) : std::nullopt;
-    now.insert(after ? *after + 1 : std::min(position, now.size()), id, std::move(row));
+    now.insert(after ? *after + 1 : (std::min)(position, now.size()), id, std::move(row));
   };
   for (const TableChange& step : to.changes_since(from)) {
     using enum TableChange::Kind;

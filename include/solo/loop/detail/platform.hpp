@@ -1,0 +1,59 @@
+#pragma once
+
+// What solo's headers ask of the compiler beyond the standard, in each compiler's spelling.
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
+#define SOLO_ALWAYS_INLINE __forceinline
+#define SOLO_NOINLINE __declspec(noinline)
+#define SOLO_FLATTEN
+#define SOLO_STACK_POSITION() _AddressOfReturnAddress()
+#define SOLO_RETURN_ADDRESS() _ReturnAddress()
+#define SOLO_SIGNATURE __FUNCSIG__
+#else
+#define SOLO_ALWAYS_INLINE [[gnu::always_inline]] inline
+#define SOLO_NOINLINE [[gnu::noinline]]
+/// Inlines all that the function calls, as far as those that say `SOLO_NOINLINE`.
+#define SOLO_FLATTEN [[gnu::flatten]]
+/// An address on the machine's stack, above the locals of the function that asks and below those of
+/// its callers. The address of a local would not do, since a sanitizer may keep those elsewhere.
+#define SOLO_STACK_POSITION() __builtin_frame_address(0)
+#define SOLO_RETURN_ADDRESS() __builtin_return_address(0)
+/// The function's name, with its template arguments.
+#define SOLO_SIGNATURE __PRETTY_FUNCTION__
+#endif
+
+/// For the few steps that every job takes. Compilers take most of a coroutine to be cold, and would
+/// call them.
+#ifdef __OPTIMIZE__
+#define SOLO_INLINE SOLO_ALWAYS_INLINE
+#else
+#define SOLO_INLINE inline
+#endif
+
+// Microsoft's ABI ignores the standard attribute, under Clang too.
+#ifdef _MSC_VER
+#define SOLO_NO_UNIQUE_ADDRESS [[msvc::no_unique_address]]
+#else
+#define SOLO_NO_UNIQUE_ADDRESS [[no_unique_address]]
+#endif
+
+/// `SOLO_DECLARE_PER_THREAD(Type, name);` in a header, with `SOLO_DEFINE_PER_THREAD(Type, name);`
+/// in the library, gives `Type& name()`: the calling thread's own. A DLL cannot export a
+/// `thread_local`, so on Windows this is a real call.
+#ifdef _WIN32
+#define SOLO_DECLARE_PER_THREAD(Type, name) Type& name() noexcept
+#define SOLO_DEFINE_PER_THREAD(Type, name)     \
+  Type& name() noexcept {                      \
+    static constinit thread_local Type mine{}; \
+    return mine;                               \
+  }                                            \
+  static_assert(true)
+#else
+#define SOLO_DECLARE_PER_THREAD(Type, name)                            \
+  extern constinit thread_local Type name##_variable;                  \
+  SOLO_ALWAYS_INLINE Type& name() noexcept { return name##_variable; } \
+  static_assert(true)
+#define SOLO_DEFINE_PER_THREAD(Type, name) \
+  constinit thread_local Type name##_variable {}
+#endif
