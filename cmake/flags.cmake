@@ -18,12 +18,15 @@ if(SOLO_SANITIZE)
   add_link_options(-fsanitize=${SOLO_SANITIZE})
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/exports.cmake)
+
 # What every library that solo installs has in common.
 function(solo_set_library_properties target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  _solo_set_exports(${target})
   # Without this, position-independent code stops GCC from inlining within the library.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   # GCC would pack pairs of list pointers into vectors, which takes more instructions.

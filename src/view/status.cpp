@@ -69,10 +69,10 @@ std::string JobStatus::message() const {
   return cancellation ? cancellation->reason().name() : std::string();
 }
 
-bool operator==(const JobStatus& a, const JobStatus& b) {
+bool JobStatus::operator==(const JobStatus& other) const {
   const auto text = [](const std::optional<Cancelled>& why) { return why ? to_string(*why) : ""; };
-  return a.phase == b.phase && a.failure == b.failure &&
-         text(a.cancellation) == text(b.cancellation);
+  return phase == other.phase && failure == other.failure &&
+         text(cancellation) == text(other.cancellation);
 }
 
 std::string to_string(const JobStatus& status) {

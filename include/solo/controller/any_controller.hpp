@@ -14,6 +14,7 @@
 #include "solo/controller/subscription.hpp"
 #include "solo/controller/transition.hpp"
 #include "solo/controller/weak_controller.hpp"
+#include "solo/export.hpp"
 #include "solo/job/observer.hpp"
 
 namespace solo {
@@ -53,7 +54,7 @@ class Init {
 };
 
 /// A controller without the type of its state. It belongs to its loop's thread.
-class AnyController : detail::Pinned {
+class SOLO_API AnyController : detail::Pinned {
   using Where = std::source_location;
 
  public:

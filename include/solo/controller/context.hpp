@@ -7,6 +7,7 @@
 #include "solo/controller/detail/state_access.hpp"
 #include "solo/controller/snapshot.hpp"
 #include "solo/controller/solo_job.hpp"
+#include "solo/export.hpp"
 #include "solo/job/context.hpp"
 #include "solo/job/nursery.hpp"
 
@@ -34,7 +35,7 @@ template <class S, class W>
 inline constexpr const WorkingType& works_in<StateContext<S, W>> = working_type<S, W>();
 
 /// Throws unless the nursery is in a job of a controller with that type of state.
-void require_state_type(const JobCore& block, const std::type_info& state);
+SOLO_API void require_state_type(const JobCore& block, const std::type_info& state);
 
 template <class S, class W>
 struct ContextCheck<StateContext<S, W>> {

@@ -15,30 +15,31 @@
 #include "solo/controller/pending.hpp"
 #include "solo/controller/queue.hpp"
 #include "solo/controller/weak_controller.hpp"
+#include "solo/export.hpp"
 
 namespace solo {
 
 namespace detail {
 
 /// Queues a job that has just been made by this lane, and has no options.
-void enqueue_plain(Scope& lane, JobCore& job);
+SOLO_API void enqueue_plain(Scope& lane, JobCore& job);
 /// Queues the job, or puts the one that serves in its place into `job`.
-void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement);
-LaneId id_of(Scope& lane) noexcept;
-Pending pending_in(Scope& lane);
-Completion cancel_all_in(Scope& lane, Removal how, std::source_location where);
-std::size_t concurrency_of(Scope& lane) noexcept;
-void set_concurrency(Scope& lane, std::size_t places);
+SOLO_API void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement);
+SOLO_API LaneId id_of(Scope& lane) noexcept;
+SOLO_API Pending pending_in(Scope& lane);
+SOLO_API Completion cancel_all_in(Scope& lane, Removal how, std::source_location where);
+SOLO_API std::size_t concurrency_of(Scope& lane) noexcept;
+SOLO_API void set_concurrency(Scope& lane, std::size_t places);
 /// Zero, which is refused, for a negative number.
 template <std::integral N>
 std::size_t places_in(N concurrency) noexcept {
   return concurrency > 0 ? static_cast<std::size_t>(concurrency) : 0;
 }
-Activity activity_in(Scope& lane) noexcept;
-WeakController controller_of(Scope& lane) noexcept;
+SOLO_API Activity activity_in(Scope& lane) noexcept;
+SOLO_API WeakController controller_of(Scope& lane) noexcept;
 
 /// The part of a lane that does not depend on the type of the state.
-class AnyLane {
+class SOLO_API AnyLane {
  public:
   Queue queue() const { return Access::make<Queue>(Ref<Scope>(own_lane())); }
   /// The running root, until its state handler is over, or an empty handle. A state error in a

@@ -4,6 +4,7 @@
 
 #include "solo/controller/subscription.hpp"
 #include "solo/controller/weak_controller.hpp"
+#include "solo/export.hpp"
 #include "solo/loop/callback.hpp"
 
 namespace solo {
@@ -11,7 +12,7 @@ namespace solo {
 /// The listeners of something of your own that belongs with a controller. They come and go as the
 /// controller's do, and what they throw goes to its `on_listener_error`. A listener may destroy
 /// the list. It belongs to the loop's thread.
-class ListenerList {
+class SOLO_API ListenerList {
  public:
   /// When the list closes, besides by `close` and by its destruction.
   enum class Closes : std::uint8_t {

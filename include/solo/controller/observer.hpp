@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "solo/controller/any_controller.hpp"
+#include "solo/export.hpp"
 
 namespace solo {
 
 /// Hears every controller of a loop (`Loop::set_observer`), just before the controller's own hook
 /// of the same name, if it has one. What it throws goes to the uncaught handler and changes nothing
 /// else. It never answers for an error.
-class Observer {
+class SOLO_API Observer {
  public:
   virtual ~Observer() = default;
 

@@ -5,14 +5,16 @@
 #include <utility>
 
 #include "solo/controller/controller.hpp"
+#include "solo/export.hpp"
 
 namespace solo {
 
 namespace detail {
 
-Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type, Overrides overrides);
+SOLO_API Ref<Scope> make_controller_core(Loop& loop, const std::type_info& type,
+                                         Overrides overrides);
 /// Closes the controller, and has it deleted after its work. From any thread.
-void abandon_controller(Scope& core) noexcept;
+SOLO_API void abandon_controller(Scope& core) noexcept;
 
 }  // namespace detail
 

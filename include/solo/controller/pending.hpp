@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "solo/controller/solo_job.hpp"
+#include "solo/export.hpp"
 
 namespace solo {
 
@@ -43,7 +44,7 @@ struct PendingEntry {
 };
 
 /// What a controller is busy with, in the order of its lanes. False if that is nothing.
-struct Pending {
+struct SOLO_API Pending {
   explicit operator bool() const noexcept { return !entries.empty(); }
   /// The first entry, and the only one of a single queue. A state error if there is none.
   const PendingEntry& operator*() const;
@@ -53,10 +54,10 @@ struct Pending {
 };
 
 /// `SoloPending(...)`, after the lane's name if it has one.
-std::string to_string(const PendingEntry& entry);
+SOLO_API std::string to_string(const PendingEntry& entry);
 /// A line for each entry, or `SoloPending()`.
-std::string to_string(const Pending& pending);
-std::ostream& operator<<(std::ostream& out, const PendingEntry& entry);
-std::ostream& operator<<(std::ostream& out, const Pending& pending);
+SOLO_API std::string to_string(const Pending& pending);
+SOLO_API std::ostream& operator<<(std::ostream& out, const PendingEntry& entry);
+SOLO_API std::ostream& operator<<(std::ostream& out, const Pending& pending);
 
 }  // namespace solo

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "solo/controller/options.hpp"
+#include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 
 namespace solo {
@@ -14,13 +15,13 @@ namespace solo {
 using JobPredicate = Callback<bool(const AnyJob&)>;
 
 /// Matches the jobs that have this key, as in `queue().remove_where(has_key(Op::read))`.
-JobPredicate has_key(Key key);
+SOLO_API JobPredicate has_key(Key key);
 
 /// A live view of the root jobs that wait in one lane. It belongs to the loop's thread.
 ///
 /// A removed job ends within the call, as cancelled and never started. Removals never touch a
 /// running job, and spare those that are not cancellable unless forced.
-class Queue {
+class SOLO_API Queue {
   using Where = std::source_location;
 
  public:

@@ -3,13 +3,14 @@
 #include <string>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/job.hpp"
 
 namespace solo {
 
 /// Names a lane or pool, and compares by identity. Empty for the controller's own queue. It belongs
 /// to the loop's thread.
-class LaneId {
+class SOLO_API LaneId {
  public:
   LaneId() = default;
 
@@ -27,7 +28,7 @@ class LaneId {
 };
 
 /// The lane that a job, or the root above it, was enqueued in.
-LaneId lane_of(const AnyJob& job);
+SOLO_API LaneId lane_of(const AnyJob& job);
 
 /// A job made by a controller. Until it is used it may become a root or a child.
 template <class T = void>

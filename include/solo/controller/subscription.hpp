@@ -3,11 +3,12 @@
 #include <utility>
 
 #include "solo/controller/detail/state_listener.hpp"
+#include "solo/export.hpp"
 
 namespace solo {
 
 /// Keeps a listener subscribed until it is cancelled or destroyed. It may outlive the controller.
-class [[nodiscard]] Subscription {
+class [[nodiscard]] SOLO_API Subscription {
  public:
   Subscription() = default;
   Subscription(Subscription&&) noexcept = default;

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "solo/controller/detail/state_cell.hpp"
+#include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 #include "solo/job/detail/copyable.hpp"
 
@@ -23,7 +24,7 @@ struct Transition {
 };
 
 /// A view of some controller's state, valid during the call that is given it.
-class AnyState {
+class SOLO_API AnyState {
  public:
   explicit AnyState(const detail::StateCell& cell) noexcept : core_(&cell) {}
 

@@ -3,6 +3,7 @@
 #include <exception>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/access.hpp"
 #include "solo/job/detail/scope.hpp"
 
@@ -12,7 +13,7 @@ class AnyController;
 
 /// Names a controller without keeping it, and compares by identity: for what may outlive one.
 /// `weak()` makes it. It belongs to the loop's thread.
-class WeakController {
+class SOLO_API WeakController {
  public:
   WeakController() = default;
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "solo/export.hpp"
 #include "solo/loop/loop.hpp"
 
 namespace solo {
@@ -71,13 +72,13 @@ struct LiveJobs {
 };
 
 /// Looks at the loop, from its thread, and changes nothing. It calls each job's `describe`.
-LiveJobs live_jobs(const Loop& loop);
+SOLO_API LiveJobs live_jobs(const Loop& loop);
 
 /// Has the loop note from now on when each job is queued and started, for `LiveJob::age`.
-void track_ages(Loop& loop);
+SOLO_API void track_ages(Loop& loop);
 
 /// A tree with a line for each job. Of a long queue it shows the head.
-std::string to_string(const LiveJobs& jobs);
-std::ostream& operator<<(std::ostream& out, const LiveJobs& jobs);
+SOLO_API std::string to_string(const LiveJobs& jobs);
+SOLO_API std::ostream& operator<<(std::ostream& out, const LiveJobs& jobs);
 
 }  // namespace solo

@@ -6,6 +6,7 @@
 #include <iosfwd>
 #include <memory>
 
+#include "solo/export.hpp"
 #include "solo/loop/loop.hpp"
 
 namespace solo {
@@ -23,7 +24,7 @@ struct TraceOptions {
 /// and leaves the loop's observer free.
 ///
 /// It belongs to the loop's thread. Either may be destroyed first, and the trace outlasts the loop.
-class TraceRecorder {
+class SOLO_API TraceRecorder {
  public:
   explicit TraceRecorder(Loop& loop, TraceOptions options = {});
   TraceRecorder(const TraceRecorder&) = delete;

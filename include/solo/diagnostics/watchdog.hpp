@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solo/diagnostics/live_jobs.hpp"
+#include "solo/export.hpp"
 #include "solo/job/options.hpp"
 #include "solo/loop/callback.hpp"
 #include "solo/loop/loop.hpp"
@@ -19,15 +20,15 @@ struct Stall {
   LiveJobs jobs;
 };
 
-std::string to_string(const Stall& stall);
-std::ostream& operator<<(std::ostream& out, const Stall& stall);
+SOLO_API std::string to_string(const Stall& stall);
+SOLO_API std::ostream& operator<<(std::ostream& out, const Stall& stall);
 
 /// Reports, once for each, a cancelled job or a closing controller that has not ended within a
 /// limit. It only reports, and has a timer only while one of those is under way. It runs on the
 /// loop, so it cannot see a body that blocks the thread.
 ///
 /// It turns `track_ages` on. It belongs to the loop's thread, and either may be destroyed first.
-class Watchdog {
+class SOLO_API Watchdog {
  public:
   /// The limit must be positive. The default report goes to standard error.
   Watchdog(Loop& loop, Timeout limit, Callback<void(const Stall&)> report = {});

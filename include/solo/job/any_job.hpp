@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/job_wait.hpp"
 #include "solo/job/remover.hpp"
 
@@ -67,7 +68,7 @@ class Completion : public detail::JobFuture<detail::EndWait> {
 
 /// A handle to a job of any result type. Copies are cheap, and equal. Dropping them all does not
 /// stop the job. It belongs to the loop's thread, where it may outlive job, controller and loop.
-class AnyJob {
+class SOLO_API AnyJob {
  public:
   /// An empty handle. Anything but testing, comparing and printing it is a state error.
   AnyJob() = default;
@@ -139,8 +140,8 @@ class AnyJob {
 };
 
 /// `Job(KEY: DESCRIPTION)`, with either part left out if the job has none.
-std::string to_string(const AnyJob& job);
-std::ostream& operator<<(std::ostream& out, const AnyJob& job);
+SOLO_API std::string to_string(const AnyJob& job);
+SOLO_API std::ostream& operator<<(std::ostream& out, const AnyJob& job);
 
 namespace detail {
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/polled_wait.hpp"
 #include "solo/job/timeout.hpp"
 #include "solo/job/waits.hpp"
@@ -12,7 +13,7 @@ namespace solo {
 namespace detail {
 
 /// A task that runs for a `Waitable` on a fiber of its own, so that it can stop without its job.
-class Branch {
+class SOLO_API Branch {
  public:
   Branch() = default;
   Branch(Branch&& other) noexcept : fiber_(std::exchange(other.fiber_, nullptr)) {}

@@ -8,20 +8,21 @@
 #include <string>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/access.hpp"
 #include "solo/job/detail/cancel_record.hpp"
 
 namespace solo {
 
 /// Why a job was cancelled. Derive from it to add a reason of your own, which may carry data.
-class CancelReason {
+class SOLO_VISIBLE CancelReason {
  public:
   virtual ~CancelReason() = default;
   virtual std::string name() const = 0;
 };
 
 /// A parameter that takes any reason, by value or by `shared_ptr`. The default is `manual`.
-class AnyReason {
+class SOLO_API AnyReason {
  public:
   AnyReason() noexcept;
   template <std::derived_from<CancelReason> R>
@@ -38,7 +39,7 @@ class AnyReason {
 
 /// A cancellation: an outcome, and what checkpoints throw. It is no `std::exception`, so a handler
 /// for errors does not take it. A cheap value that may be copied to any thread.
-class Cancelled {
+class SOLO_API Cancelled {
  public:
   /// For a body that gives up: `throw Cancelled("why")`.
   explicit Cancelled(std::string description = {},
@@ -73,9 +74,9 @@ class Cancelled {
 };
 
 /// `Cancelled(NAME)` or `Cancelled(NAME: DESCRIPTION)`.
-std::string to_string(const Cancelled& cancelled);
-std::ostream& operator<<(std::ostream& out, const Cancelled& cancelled);
-std::string to_string(const CancelReason& reason);
-std::ostream& operator<<(std::ostream& out, const CancelReason& reason);
+SOLO_API std::string to_string(const Cancelled& cancelled);
+SOLO_API std::ostream& operator<<(std::ostream& out, const Cancelled& cancelled);
+SOLO_API std::string to_string(const CancelReason& reason);
+SOLO_API std::ostream& operator<<(std::ostream& out, const CancelReason& reason);
 
 }  // namespace solo

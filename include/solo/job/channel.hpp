@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/receiving.hpp"
 #include "solo/job/stream.hpp"
 
@@ -19,7 +20,7 @@ class Sender;
 /// What `Channel::send` gives: a `Waitable` that ends when the message is within the channel's
 /// bound, or the channel is closed. If the sender is cancelled first, the message is withdrawn. It
 /// may be dropped, and the message is then sent whatever the bound.
-class Sending {
+class SOLO_API Sending {
  public:
   static const char* what() noexcept { return "room in a channel"; }
   bool ready(Waker& waker);

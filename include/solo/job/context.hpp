@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/action.hpp"
 #include "solo/job/detail/branches.hpp"
 #include "solo/job/detail/each.hpp"
@@ -48,9 +49,9 @@ SOLO_INLINE Ref<JobCore> child_of(X&& handle) {
 template <class F>
 struct Offloader;
 
-void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options);
+SOLO_API void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options);
 /// The innermost nursery of `owner`'s round the code that is running, or else `owner`.
-JobCore& innermost_block_of(JobCore& owner) noexcept;
+SOLO_API JobCore& innermost_block_of(JobCore& owner) noexcept;
 
 struct DisownUnlessThrown {
   ~DisownUnlessThrown() {
@@ -69,7 +70,7 @@ struct DisownUnlessThrown {
 ///
 /// An *action* is an awaitable, or a callable that returns one or a plain value. It starts when the
 /// call's result is awaited. A *release* is `solo::dispose(f)` or `solo::discard(f)`.
-class JobContext {
+class SOLO_API JobContext {
  protected:
   using Where = std::source_location;
 

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 #include "solo/job/detail/body.hpp"
 #include "solo/job/options.hpp"
@@ -26,9 +27,10 @@ using OutcomeFuture = detail::JobFuture<detail::OutcomeWait<T>>;
 namespace detail {
 
 /// Gives a continuation or a shared handle its options and its source.
-void attach_follower(JobCore& follower, Kind kind, FollowerOptions&& options, JobCore& source);
+SOLO_API void attach_follower(JobCore& follower, Kind kind, FollowerOptions&& options,
+                              JobCore& source);
 /// The finished job that a running continuation follows.
-JobCore& source_of(const JobCore& continuation) noexcept;
+SOLO_API JobCore& source_of(const JobCore& continuation) noexcept;
 
 /// The body of a continuation. It keeps the value, so that `F` may take it by reference.
 template <class T, class F, class Context = JobContext>

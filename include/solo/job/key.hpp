@@ -13,6 +13,7 @@
 #include <typeindex>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/access.hpp"
 #include "solo/loop/detail/ref.hpp"
 #include "solo/loop/detail/text.hpp"
@@ -77,7 +78,7 @@ inline constexpr bool has_qt_hash<T> = requires(const T& value) {
 /// Names a job for queue policies and for people: any value with `==`, or a braced list, pair or
 /// tuple of them. Text compares by content whatever its type, and integers by value. A key owns a
 /// copy of its value. Look-ups take constant time if the type has a `std::hash` or a `qHash`.
-class Key {
+class SOLO_API Key {
  public:
   /// No key.
   Key() = default;

@@ -8,6 +8,7 @@
 #include <typeinfo>
 #include <vector>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/text.hpp"
 #include "solo/loop/failed.hpp"
 
@@ -60,7 +61,7 @@ class LogMessage {
 
 /// Hears a job and its descendants. The hooks are synchronous. What one throws goes to the uncaught
 /// handler and changes nothing else.
-class JobObserver {
+class SOLO_API JobObserver {
  public:
   virtual ~JobObserver() = default;
 
@@ -78,7 +79,7 @@ class JobObserver {
 };
 
 /// An observer that also answers for the errors that nobody else does.
-class JobAnswerer : public JobObserver {
+class SOLO_API JobAnswerer : public JobObserver {
  public:
   /// The default passes the error to the uncaught handler.
   virtual void on_unanswered(const AnyJob& job, const Failed& failure);

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/cancelled.hpp"
 #include "solo/job/detail/copyable.hpp"
 #include "solo/loop/detail/platform.hpp"
@@ -90,7 +91,7 @@ class DoneStore<T> {
 }  // namespace detail
 
 /// How a job ended, without the type of its value.
-class AnyOutcome {
+class SOLO_API AnyOutcome {
  public:
   bool is_done() const noexcept { return !is_failed() && !is_cancelled(); }
   bool is_failed() const noexcept { return static_cast<bool>(failed_.record_); }

@@ -5,42 +5,43 @@
 #include <string>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/cancelled.hpp"
 #include "solo/loop/time.hpp"
 
 namespace solo {
 
 /// The default of `cancel()`.
-struct ManualCancelReason final : CancelReason {
+struct SOLO_VISIBLE ManualCancelReason final : CancelReason {
   std::string name() const override { return "manual"; }
 };
 
 /// A reason that follows from another cancellation.
-struct CausedCancelReason : CancelReason {
+struct SOLO_VISIBLE CausedCancelReason : CancelReason {
   explicit CausedCancelReason(std::optional<Cancelled> origin = {}) : cause(std::move(origin)) {}
   std::optional<Cancelled> cause;
 };
 
 /// The parent was cancelled.
-struct ParentCancelReason final : CausedCancelReason {
+struct SOLO_VISIBLE ParentCancelReason final : CausedCancelReason {
   using CausedCancelReason::CausedCancelReason;
   std::string name() const override { return "parent"; }
 };
 
 /// The body threw `Cancelled`. If that was a child's outcome, it is the cause.
-struct BodyCancelReason final : CausedCancelReason {
+struct SOLO_VISIBLE BodyCancelReason final : CausedCancelReason {
   using CausedCancelReason::CausedCancelReason;
   std::string name() const override { return "body"; }
 };
 
 /// A neighbouring link of a chain, or the source of a shared handle, was cancelled.
-struct ChainCancelReason final : CausedCancelReason {
+struct SOLO_VISIBLE ChainCancelReason final : CausedCancelReason {
   using CausedCancelReason::CausedCancelReason;
   std::string name() const override { return "chain"; }
 };
 
 /// Another branch decided the group. The cause is its error or its `Cancelled`, if it has either.
-struct SiblingCancelReason final : CancelReason {
+struct SOLO_VISIBLE SiblingCancelReason final : CancelReason {
   // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the pointer is being stored.
   explicit SiblingCancelReason(std::exception_ptr origin = {}) : cause(std::move(origin)) {}
   std::string name() const override { return "sibling"; }
@@ -48,7 +49,7 @@ struct SiblingCancelReason final : CancelReason {
 };
 
 /// The job's `timeout` ran out, or its `deadline` came.
-struct TimeoutCancelReason final : CancelReason {
+struct SOLO_VISIBLE TimeoutCancelReason final : CancelReason {
   explicit TimeoutCancelReason(Duration limit) : timeout(limit) {}
   std::string name() const override { return "timeout"; }
   /// How long the job had.
@@ -56,7 +57,7 @@ struct TimeoutCancelReason final : CancelReason {
 };
 
 /// The loop was destroyed.
-struct ShutdownCancelReason final : CancelReason {
+struct SOLO_VISIBLE ShutdownCancelReason final : CancelReason {
   std::string name() const override { return "shutdown"; }
 };
 

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/delay.hpp"
 #include "solo/job/detail/action.hpp"
 #include "solo/job/waits.hpp"
@@ -32,7 +33,7 @@ struct RetryPolicy {
 namespace detail {
 
 /// The course of one `retry`.
-class Backoff {
+class SOLO_API Backoff {
  public:
   /// Errors call the policy `name`.
   explicit Backoff(RetryPolicy policy, const char* name = "RetryPolicy");

@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/job.hpp"
 #include "solo/job/release.hpp"
 
@@ -12,7 +13,7 @@ namespace solo {
 namespace detail {
 
 /// The wait of `ctx.run`.
-class ChildWait : public JoinWait {
+class SOLO_API ChildWait : public JoinWait {
  public:
   SOLO_INLINE void vet() {
     if (child_->loop != &loop() || (!child_->is_finished() && &fiber() != child_->parent)) {
@@ -112,9 +113,9 @@ class OwnedChildValue final : public OwnedValue<T, F>, public ChildValue {
 };
 
 /// `start_child` for a child whose outcome the parent will read.
-void start_run(JobCore& parent, JobCore& child);
-void start_released_run(JobCore& parent, ChildValue& value);
-Task<> drive_released_run(JobCore& parent, ChildValue& value);
+SOLO_API void start_run(JobCore& parent, JobCore& child);
+SOLO_API void start_released_run(JobCore& parent, ChildValue& value);
+SOLO_API Task<> drive_released_run(JobCore& parent, ChildValue& value);
 
 }  // namespace detail
 

@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/context.hpp"
 #include "solo/job/nursery.hpp"
 #include "solo/loop/event_loop.hpp"
@@ -14,7 +15,7 @@ namespace solo {
 
 namespace detail {
 
-void apply(JobCore& job, JobOptions&& options);
+SOLO_API void apply(JobCore& job, JobOptions&& options);
 
 inline Ref<Scope> plain_scope(Loop& loop) {
   detail::core_of(loop).require_own_thread();
@@ -87,7 +88,7 @@ namespace detail {
 
 /// Runs the loop until the job has finished. If it cannot, it throws, and first cancels the job if
 /// `is_own`.
-void run_to_end(EventLoop& loop, JobCore& job, bool is_own);
+SOLO_API void run_to_end(EventLoop& loop, JobCore& job, bool is_own);
 
 template <class X>
 struct Runner {

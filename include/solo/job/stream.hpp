@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/task.hpp"
 
 namespace solo {
@@ -14,7 +15,7 @@ class Loop;
 
 namespace detail {
 
-class AnySource : public Counted {
+class SOLO_API AnySource : public Counted {
  public:
   /// Begins to listen, within the call. It may throw.
   virtual void subscribe(LoopCore& /*loop*/) {}
@@ -42,7 +43,7 @@ template <class T>
 class Generator;
 
 /// The loop for a source's `subscribe`. A state error if it is gone.
-Loop& host_for_source(LoopCore& loop);
+SOLO_API Loop& host_for_source(LoopCore& loop);
 
 template <class S>
 using NextOf = decltype(std::declval<S&>().next());

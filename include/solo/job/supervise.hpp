@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/retry.hpp"
 
 namespace solo {
@@ -28,7 +29,7 @@ struct SupervisePolicy {
 namespace detail {
 
 /// The course of one `supervise`.
-class Supervision {
+class SOLO_API Supervision {
  public:
   explicit Supervision(SupervisePolicy policy);
 

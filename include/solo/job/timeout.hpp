@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/action.hpp"
 #include "solo/job/run.hpp"
 #include "solo/job/run_all.hpp"
@@ -15,7 +16,7 @@ namespace solo {
 namespace detail {
 
 /// Runs `action` on a fiber of its own, and sets `is_in_time` if it ran to its end.
-Task<> drive_timeout(Duration limit, Task<> action, bool& is_in_time);
+SOLO_API Task<> drive_timeout(Duration limit, Task<> action, bool& is_in_time);
 
 template <class T>
 struct InTime {

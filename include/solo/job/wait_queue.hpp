@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/polled_wait.hpp"
 #include "solo/job/waker.hpp"
 
@@ -16,7 +17,7 @@ class ChannelCore;
 ///
 /// It belongs to the thread of the loop that has waited in it. Waits that are in it when it is
 /// destroyed throw `SourceLost`, and are not asked `ready` again.
-class WaitQueue : detail::Pinned {
+class SOLO_API WaitQueue : detail::Pinned {
   struct Entry : detail::ListLink<Entry> {
     /// Null before it has joined a queue, and once that queue is gone.
     WaitQueue* queue = nullptr;

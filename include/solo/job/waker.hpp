@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <exception>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/ref.hpp"
 #include "solo/loop/time.hpp"
 
@@ -18,7 +19,7 @@ class PolledWait;
 
 /// Wakes one wait from any thread. Its copies may outlive the wait and the loop, and then do
 /// nothing. So does an empty one.
-class RemoteWaker {
+class SOLO_API RemoteWaker {
  public:
   RemoteWaker() = default;
 
@@ -33,7 +34,7 @@ class RemoteWaker {
 
 /// A wait's line to the job that awaits it. It is the same object in every call, lasts as long as
 /// the wait, and belongs to the loop's thread.
-class Waker : detail::Pinned {
+class SOLO_API Waker : detail::Pinned {
  public:
   /// Has the wait asked again on a later turn. Waking it needlessly does no harm.
   void wake();

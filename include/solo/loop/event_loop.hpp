@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/loop/loop.hpp"
 
 namespace solo {
@@ -17,7 +18,7 @@ struct Runner;
 }  // namespace detail
 
 /// The built-in loop. It belongs to the thread that made it.
-class EventLoop : public Loop {
+class SOLO_API EventLoop : public Loop {
  public:
   EventLoop();
   ~EventLoop() override;

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/ref.hpp"
 
 namespace solo {
@@ -32,7 +33,7 @@ struct Access;
 }  // namespace detail
 
 /// An error and where it arose. A cheap value that may be copied to any thread.
-class Failed {
+class SOLO_API Failed {
  public:
   explicit Failed(std::exception_ptr error, detail::Vector<JobSite> path = {});
 
@@ -89,10 +90,10 @@ Failed failure_of(E error) {
 }  // namespace detail
 
 /// `Failed(MESSAGE)`.
-std::string to_string(const Failed& failure);
-std::ostream& operator<<(std::ostream& out, const Failed& failure);
+SOLO_API std::string to_string(const Failed& failure);
+SOLO_API std::ostream& operator<<(std::ostream& out, const Failed& failure);
 
 /// The message followed by a line for each job on the path: what the default handler prints.
-std::string full_report(const Failed& failure);
+SOLO_API std::string full_report(const Failed& failure);
 
 }  // namespace solo

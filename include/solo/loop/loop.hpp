@@ -3,6 +3,7 @@
 #include <memory>
 #include <string_view>
 
+#include "solo/export.hpp"
 #include "solo/loop/callback.hpp"
 #include "solo/loop/detail/loop_core.hpp"
 #include "solo/loop/errors.hpp"
@@ -31,7 +32,7 @@ inline LoopCore& core_of(const Loop& loop) noexcept;
 ///
 /// A host derives from this class: it implements `wake`, calls `run_batch` when woken or when the
 /// backlog's deadline comes, and calls `shut_down` first in its destructor.
-class Loop : detail::Pinned {
+class SOLO_API Loop : detail::Pinned {
  public:
   virtual ~Loop();
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "solo/export.hpp"
 #include "solo/job/custom_wait.hpp"
 #include "solo/job/task.hpp"
 #include "solo/loop/callback.hpp"
@@ -17,7 +18,7 @@ namespace detail {
 
 /// Waits until something is true of an object of this thread. It asks at once, and on the turn
 /// after each of the signals, so it does not matter which of them came before.
-class ConditionWait {
+class SOLO_QT_API ConditionWait {
  public:
   ConditionWait(const char* name, QObject* object, std::vector<QMetaMethod> changes,
                 Callback<bool()> is_met);
@@ -35,7 +36,7 @@ class ConditionWait {
   std::unique_ptr<QObject> relay_;
 };
 
-Task<> await_condition(ConditionWait wait);
+SOLO_QT_API Task<> await_condition(ConditionWait wait);
 
 }  // namespace detail
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "solo/export.hpp"
 #include "solo/job/stream.hpp"
 #include "solo/job/task.hpp"
 
@@ -15,7 +16,7 @@
 namespace solo {
 
 /// A device failed, was not open, or gave too little or too much.
-class DeviceError : public std::runtime_error {
+class SOLO_VISIBLE DeviceError : public std::runtime_error {
  public:
   explicit DeviceError(const QString& message) : std::runtime_error(message.toStdString()) {}
 };
@@ -25,18 +26,18 @@ inline constexpr qint64 default_line_limit = 1 << 20;
 
 /// What the device gives until its end, in pieces of at most 64 KiB. A failure comes after the
 /// bytes that preceded it.
-Stream<QByteArray> read_chunks(QIODevice* device);
+SOLO_QT_API Stream<QByteArray> read_chunks(QIODevice* device);
 
 /// The same as lines, without their `\n` or `\r\n`. A line of more than `limit` bytes, or of more
 /// than the device will buffer, is a `DeviceError`.
-Stream<QByteArray> read_lines(QIODevice* device, qint64 limit = default_line_limit);
+SOLO_QT_API Stream<QByteArray> read_lines(QIODevice* device, qint64 limit = default_line_limit);
 
 /// Gives exactly `count` bytes. If the device ends first it throws, and leaves them unread.
-Task<QByteArray> read_exactly(QIODevice* device, qint64 count);
+SOLO_QT_API Task<QByteArray> read_exactly(QIODevice* device, qint64 count);
 
 /// Writes when it is awaited, and ends once the device has passed all of it on. Cancelling the job
 /// does not take back what the device has buffered.
-Task<> write_all(QIODevice* device, QByteArray bytes);
+SOLO_QT_API Task<> write_all(QIODevice* device, QByteArray bytes);
 
 namespace detail {
 
@@ -53,7 +54,7 @@ struct DeviceState {
 using DeviceProbe = std::optional<DeviceState> (*)(QIODevice&);
 
 /// The library does not link Qt Network, so a program that does tells it about those classes.
-void set_network_probe(DeviceProbe probe) noexcept;
+SOLO_QT_API void set_network_probe(DeviceProbe probe) noexcept;
 
 }  // namespace detail
 }  // namespace solo

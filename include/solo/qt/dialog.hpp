@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include "solo/export.hpp"
 #include "solo/job/task.hpp"
 
 namespace solo {
@@ -12,6 +13,6 @@ namespace solo {
 ///
 /// Dropping the task or cancelling its job rejects the dialog. If the dialog is destroyed
 /// unanswered the task throws `SourceLost`. Any other object is an argument error.
-Task<int> ask(QObject* dialog);
+SOLO_QT_API Task<int> ask(QObject* dialog);
 
 }  // namespace solo

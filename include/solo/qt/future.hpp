@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/copyable.hpp"
 #include "solo/job/task.hpp"
 #include "solo/qt/detail/wait.hpp"
@@ -27,7 +28,7 @@ FinishingFuture<T> to_its_end(QFuture<T> future) {
 
 namespace detail {
 
-class AnyFutureWait : public QtWait {
+class SOLO_QT_API AnyFutureWait : public QtWait {
  public:
   const char* what() const noexcept final { return "a QFuture"; }
 

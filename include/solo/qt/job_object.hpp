@@ -4,12 +4,13 @@
 #include <QString>
 #include <QVariant>
 
+#include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 
 namespace solo {
 
 /// A job as QML sees it. `to_qml` makes one. Deleting it does not stop the job.
-class JobObject : public QObject {
+class SOLO_QT_API JobObject : public QObject {
   Q_OBJECT
   /// "queued", "running", "done", "failed" or "cancelled".
   Q_PROPERTY(QString status READ status NOTIFY statusChanged)

@@ -3,6 +3,7 @@
 #include <QLoggingCategory>
 #include <memory>
 
+#include "solo/export.hpp"
 #include "solo/loop/loop.hpp"
 
 class QThreadPool;
@@ -10,12 +11,12 @@ class QThreadPool;
 namespace solo {
 
 /// The category `solo`, where a `QtLoop` logs uncaught errors as critical.
-const QLoggingCategory& qt_log();
+SOLO_QT_API const QLoggingCategory& qt_log();
 
 namespace detail {
 
 /// Logs it as critical in that category. From any thread.
-void log_uncaught(const Failed& failure);
+SOLO_QT_API void log_uncaught(const Failed& failure);
 
 }  // namespace detail
 
@@ -24,7 +25,7 @@ void log_uncaught(const Failed& failure);
 ///
 /// While a job or a listener blocks in a nested event loop, as in `QDialog::exec`, other jobs go
 /// on. Destroy it on its thread, outside its own work; a variable of `main` does that.
-class QtLoop final : public Loop {
+class SOLO_QT_API QtLoop final : public Loop {
  public:
   /// A state error if the thread has no event dispatcher.
   QtLoop();

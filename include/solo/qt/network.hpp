@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/task.hpp"
 #include "solo/qt/detail/wait.hpp"
 
@@ -19,7 +20,7 @@ inline SourceLost reply_lost() { return SourceLost("a QNetworkReply was destroye
 }  // namespace detail
 
 /// A request that failed, with what its reply held.
-class NetworkError : public std::runtime_error {
+class SOLO_VISIBLE NetworkError : public std::runtime_error {
  public:
   explicit NetworkError(QNetworkReply& reply)
       : std::runtime_error(reply.errorString().toStdString()),

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "solo/controller/owned.hpp"
+#include "solo/export.hpp"
 #include "solo/qt/detail/wait.hpp"
 #include "solo/view/selection.hpp"
 
@@ -18,10 +19,10 @@ namespace solo {
 namespace detail {
 
 /// Drops `held` when `object` is destroyed, before its children are.
-void tie_to(QObject& object, std::shared_ptr<void> held);
+SOLO_QT_API void tie_to(QObject& object, std::shared_ptr<void> held);
 
 /// Takes calls to an object that may move to another thread, and be destroyed there.
-class BindingCourier : public std::enable_shared_from_this<BindingCourier> {
+class SOLO_QT_API BindingCourier : public std::enable_shared_from_this<BindingCourier> {
  public:
   explicit BindingCourier(QObject& target) noexcept : target_(&target) {}
 
@@ -58,7 +59,7 @@ class WholeObject {
 };
 
 /// A setter of the property. An argument error if the object has no such one that can be written.
-Callback<void(const QVariant&)> property_writer(QObject& object, const char* name);
+SOLO_QT_API Callback<void(const QVariant&)> property_writer(QObject& object, const char* name);
 
 }  // namespace detail
 

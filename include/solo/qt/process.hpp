@@ -5,13 +5,14 @@
 #include <memory>
 #include <stdexcept>
 
+#include "solo/export.hpp"
 #include "solo/loop/callback.hpp"
 #include "solo/qt/device.hpp"
 
 namespace solo {
 
 /// A program could not be started, or crashed.
-class ProcessError : public std::runtime_error {
+class SOLO_QT_API ProcessError : public std::runtime_error {
  public:
   explicit ProcessError(const QProcess& process);
 
@@ -28,7 +29,7 @@ struct ProcessOptions {
 
 /// A program that starts within the constructor. Copies, and the streams and tasks that they give,
 /// share it; when the last has gone it is terminated, without blocking. It belongs to its thread.
-class Process {
+class SOLO_QT_API Process {
  public:
   explicit Process(const QString& program, const QStringList& arguments = {},
                    const ProcessOptions& options = {});

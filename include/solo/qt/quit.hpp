@@ -4,6 +4,7 @@
 #include <source_location>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/thread/remote.hpp"
 
 namespace solo {
@@ -21,7 +22,7 @@ struct QuitEntry {
   std::source_location where;
 };
 
-void add_quit_entry(QuitEntry entry);
+SOLO_QT_API void add_quit_entry(QuitEntry entry);
 
 }  // namespace detail
 
@@ -45,6 +46,6 @@ void close_before_quit(Remote<C> controller, CloseMode mode = CloseMode::drain,
 /// Does now what `close_before_quit` has arranged, unless the end of `exec()` has done it: for a
 /// program that leaves in another way. Returns false if any of it ran out of time. Call it on the
 /// main thread; inside a job it is a `Deadlock`.
-bool finish_quitting();
+SOLO_QT_API bool finish_quitting();
 
 }  // namespace solo

@@ -13,6 +13,7 @@
 #include <utility>
 #include <variant>
 
+#include "solo/export.hpp"
 #include "solo/job/custom_wait.hpp"
 #include "solo/job/detail/packed.hpp"
 #include "solo/job/stream.hpp"
@@ -22,7 +23,7 @@ namespace solo {
 namespace detail {
 
 /// The error of a wait for a signal whose sender has gone.
-SourceLost sender_lost(const QMetaObject& sender);
+SOLO_QT_API SourceLost sender_lost(const QMetaObject& sender);
 
 /// Emissions on their way from the thread that emits them to one reader.
 template <class Event>

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "solo/export.hpp"
 #include "solo/qt/detail/variant.hpp"
 #include "solo/view/selection.hpp"
 #include "solo/view/table.hpp"
@@ -16,7 +17,7 @@
 namespace solo {
 
 /// A `TableModel` without the types of its table.
-class AnyTableModel : public QAbstractTableModel {
+class SOLO_QT_API AnyTableModel : public QAbstractTableModel {
  public:
   int rowCount(const QModelIndex& parent = {}) const override;
   int columnCount(const QModelIndex& parent = {}) const override;

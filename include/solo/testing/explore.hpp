@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 #include "solo/loop/callback.hpp"
 #include "solo/testing/test_loop.hpp"
@@ -80,8 +81,8 @@ struct Report {
 };
 
 /// The story of the finding, or else how far the search went.
-std::string to_string(const Report& report);
-std::ostream& operator<<(std::ostream& out, const Report& report);
+SOLO_API std::string to_string(const Report& report);
+SOLO_API std::ostream& operator<<(std::ostream& out, const Report& report);
 
 /// Calls `scenario` many times, each time with a new loop that intervenes in another way, until a
 /// run fails: by an exception from the scenario, a broken `invariant`, an uncaught error, or a job
@@ -90,7 +91,7 @@ std::ostream& operator<<(std::ostream& out, const Report& report);
 /// The scenario makes all that it uses, behaves the same whenever it is treated the same, and ends
 /// by running the loop until nothing is left. Jobs that it leaves alive may refer to its locals, so
 /// their loop is never touched again, nor freed.
-[[nodiscard]] Report explore(const Callback<void(TestLoop&)>& scenario,
-                             const ExploreOptions& options = {});
+[[nodiscard]] SOLO_API Report explore(const Callback<void(TestLoop&)>& scenario,
+                                      const ExploreOptions& options = {});
 
 }  // namespace solo::testing

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/fiber.hpp"
 #include "solo/loop/time.hpp"
 
@@ -15,7 +16,7 @@ namespace testing {
 class Operation;
 
 /// What an operation throws when `explore` makes it fail, unless it has an error of its own.
-class InjectedFailure : public std::runtime_error {
+class SOLO_VISIBLE InjectedFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
@@ -24,7 +25,7 @@ class InjectedFailure : public std::runtime_error {
 
 namespace detail {
 
-class OperationWait final : public Wait, Timer {
+class SOLO_API OperationWait final : public Wait, Timer {
  public:
   explicit OperationWait(const testing::Operation& operation);
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "solo/controller/owned.hpp"
+#include "solo/export.hpp"
 #include "solo/testing/test_loop.hpp"
 
 // What a scenario tells `explore`. All but `require` are state errors on a loop that is not being
@@ -15,21 +16,22 @@
 namespace solo {
 namespace detail {
 
-void add_state_invariant(Scope* controller, std::string what, Callback<bool(const AnyState&)> holds,
-                         std::source_location where);
-void add_owner(Scope* controller, Callback<void()> drop, std::source_location where);
+SOLO_API void add_state_invariant(Scope* controller, std::string what,
+                                  Callback<bool(const AnyState&)> holds,
+                                  std::source_location where);
+SOLO_API void add_owner(Scope* controller, Callback<void()> drop, std::source_location where);
 
 }  // namespace detail
 
 namespace testing {
 
 /// Throws a `std::runtime_error` that says `what` and where, unless `holds`.
-void require(bool holds, std::string_view what,
-             std::source_location where = std::source_location::current());
+SOLO_API void require(bool holds, std::string_view what,
+                      std::source_location where = std::source_location::current());
 
 /// The run fails if `holds()` is false at any step from now on.
-void invariant(TestLoop& loop, std::string what, Callback<bool()> holds,
-               std::source_location where = std::source_location::current());
+SOLO_API void invariant(TestLoop& loop, std::string what, Callback<bool()> holds,
+                        std::source_location where = std::source_location::current());
 
 /// The run fails if `holds(state)` is false now or after any write.
 template <class C, std::predicate<const typename C::state_type&> F>
@@ -46,8 +48,8 @@ void invariant(const Owned<C>& controller, std::string what, F holds,
 /// Something that the outside world does once. Left alone, it happens when `run` or `advance` has
 /// nothing more to do, after the actions that came before it and all that they set off. The option
 /// `races` brings it forward to any step.
-void race(TestLoop& loop, std::string what, Callback<void()> action,
-          std::source_location where = std::source_location::current());
+SOLO_API void race(TestLoop& loop, std::string what, Callback<void()> action,
+                   std::source_location where = std::source_location::current());
 
 /// Lets the option `drop` reset this very handle, which must stay where it is. The scenario must
 /// then test it before each use.

@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 
+#include "solo/export.hpp"
 #include "solo/loop/event_loop.hpp"
 
 namespace solo::testing {
@@ -10,7 +11,7 @@ namespace solo::testing {
 /// A loop in virtual time. `run` jumps from timer to timer, and time stands still while work is
 /// ready, or is offloaded and not blocked on this loop. Unless `on_uncaught` is set, `run`, `poll`
 /// and `advance` throw uncaught errors, one for each call.
-class TestLoop : public EventLoop {
+class SOLO_API TestLoop : public EventLoop {
  public:
   TestLoop();
   ~TestLoop() override;

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <stop_token>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/beacon.hpp"
 #include "solo/job/detail/body.hpp"
 
@@ -11,7 +12,7 @@ namespace solo {
 namespace detail {
 
 /// The one answer of a callback API.
-class AnyReply : public Beacon {
+class SOLO_API AnyReply : public Beacon {
  public:
   const char* what() const noexcept final { return "a callback"; }
   bool abandon() noexcept final;
@@ -32,7 +33,7 @@ struct Reply final : AnyReply {
 };
 
 /// What the copies of a `Completer` share. If it goes before an answer, the wait fails.
-struct RightToReply final : SharedCounted {
+struct SOLO_API RightToReply final : SharedCounted {
   explicit RightToReply(AnyReply& awaited) noexcept : reply(awaited) {}
   ~RightToReply() override;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solo/export.hpp"
 #include "solo/loop/loop.hpp"
 #include "solo/thread/detail/anchor.hpp"
 
@@ -7,7 +8,7 @@ namespace solo {
 
 /// Keeps a loop running while it has nothing to do, for calls that other threads may still make.
 /// Make it on the loop's thread. Its copies may go to any thread, and may outlive the loop.
-class [[nodiscard]] KeepAlive {
+class [[nodiscard]] SOLO_API KeepAlive {
  public:
   KeepAlive() = default;
   explicit KeepAlive(Loop& loop);

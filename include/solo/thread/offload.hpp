@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <type_traits>
 
+#include "solo/export.hpp"
 #include "solo/job/context.hpp"
 #include "solo/job/detail/beacon.hpp"
 #include "solo/job/detail/locals.hpp"
@@ -18,7 +19,7 @@ struct BlockingWork {
   bool can_be_stopped;
 };
 
-Ref<Beacon> make_offload(BlockingWork work);
+SOLO_API Ref<Beacon> make_offload(BlockingWork work);
 
 template <class F>
 concept TakesStopToken = std::invocable<F&, const std::stop_token&>;

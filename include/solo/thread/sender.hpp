@@ -3,6 +3,7 @@
 #include <concepts>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/channel.hpp"
 #include "solo/job/detail/body.hpp"
 #include "solo/loop/loop.hpp"
@@ -12,7 +13,7 @@ namespace solo {
 namespace detail {
 
 /// What the copies of a `Sender` share. All calls are from any thread.
-class SenderCore : public Anchor {
+class SOLO_API SenderCore : public Anchor {
  public:
   enum class IfFull : bool { refuse, block };
 
@@ -31,7 +32,7 @@ class SenderCore : public Anchor {
 };
 
 /// A job's wait for room in a channel of any loop.
-class RoomWait final : Claim {
+class SOLO_API RoomWait final : Claim {
  public:
   explicit RoomWait(SenderCore& sender) noexcept : sender_(sender) {}
   RoomWait(RoomWait&& other) noexcept : sender_(std::move(other.sender_)) {}

@@ -5,18 +5,19 @@
 #include <optional>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/wait_queue.hpp"
 
 namespace solo {
 
 /// A flag that jobs wait for. Copies refer to the same event, which belongs to one loop's thread.
 /// Using one that was moved from is a state error.
-class Event {
+class SOLO_API Event {
   struct State;
 
  public:
   /// What `wait` gives: a `Waitable`.
-  class [[nodiscard]] Waiting {
+  class [[nodiscard]] SOLO_API Waiting {
    public:
     static const char* what() noexcept { return "an event"; }
     bool ready(Waker& waker);

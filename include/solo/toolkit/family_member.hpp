@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solo/controller/owned.hpp"
+#include "solo/export.hpp"
 #include "solo/job/delay.hpp"
 #include "solo/toolkit/event.hpp"
 
@@ -14,7 +15,7 @@
 namespace solo::toolkit_detail {
 
 /// One controller of a family. A job watches it only while it is idle.
-class FamilyMember : public std::enable_shared_from_this<FamilyMember> {
+class SOLO_API FamilyMember : public std::enable_shared_from_this<FamilyMember> {
  public:
   /// `forget` takes it out of the family, if it is still there.
   FamilyMember(Owned<AnyController> controller, Duration idle_for,

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/delay.hpp"
 #include "solo/job/wait_queue.hpp"
 
@@ -13,12 +14,12 @@ namespace solo {
 /// A token bucket on the loop's clock. It begins full, and jobs get tokens in the order in which
 /// they asked. Copies refer to the same bucket, which belongs to one loop's thread. Using one that
 /// was moved from is a state error.
-class RateLimiter {
+class SOLO_API RateLimiter {
   struct Bucket;
 
  public:
   /// What `acquire` gives: a `Waitable`.
-  class [[nodiscard]] Acquiring {
+  class [[nodiscard]] SOLO_API Acquiring {
    public:
     static const char* what() noexcept { return "a rate limiter's token"; }
     bool ready(Waker& waker);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/wait_queue.hpp"
 
 namespace solo {
@@ -40,7 +41,7 @@ class [[nodiscard]] Permit {
 /// Lets a number of jobs hold a permit at once, in the order in which they asked. Copies refer to
 /// the same semaphore, which belongs to one loop's thread. Using one that was moved from is a state
 /// error.
-class Semaphore {
+class SOLO_API Semaphore {
  public:
   /// What `acquire` gives: a `Waitable`.
   class [[nodiscard]] Acquiring {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "solo/export.hpp"
 #include "solo/job/custom_wait.hpp"
 #include "solo/job/delay.hpp"
 #include "solo/job/stream.hpp"
@@ -28,6 +29,6 @@ SleepUntil sleep_until(std::chrono::time_point<Clock, D> time) noexcept {
 /// Ticks at whole multiples of `period` after the stream is first read, each of which is the time
 /// at which it fell due. A reader that is late gets the latest tick at once and misses those before
 /// it, so ticks neither drift nor burst. A period of zero or less is an argument error.
-Stream<TimePoint> every(Delay period);
+SOLO_API Stream<TimePoint> every(Delay period);
 
 }  // namespace solo

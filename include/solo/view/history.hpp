@@ -10,6 +10,7 @@
 
 #include "solo/controller/change.hpp"
 #include "solo/controller/state_part.hpp"
+#include "solo/export.hpp"
 #include "solo/view/detail/undo_step.hpp"
 #include "solo/view/selection.hpp"
 
@@ -55,7 +56,7 @@ struct HistoryState {
 /// A new step drops those that could be redone. What is recorded while a step is being made by
 /// `update`, undone or redone is a consequence of that and no step, so an undo may call the very
 /// method that records. Copies refer to the same history. It belongs to the loop's thread.
-class History {
+class SOLO_API History {
  public:
   explicit History(const AnyController& controller, const HistoryOptions& options = {});
 

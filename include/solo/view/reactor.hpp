@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "solo/controller/controller.hpp"
+#include "solo/export.hpp"
 #include "solo/job/spawn.hpp"
 
 namespace solo {
@@ -36,7 +37,7 @@ struct ReactorOptions {
 namespace detail {
 
 /// A reactor without the type of the state.
-class AnyReactor {
+class SOLO_API AnyReactor {
  public:
   AnyReactor(const AnyReactor&) = delete;
   AnyReactor& operator=(const AnyReactor&) = delete;

@@ -7,19 +7,20 @@
 
 #include "solo/controller/activity.hpp"
 #include "solo/controller/lane.hpp"
+#include "solo/export.hpp"
 #include "solo/view/selection.hpp"
 
 namespace solo {
 
 /// What the root jobs of one key are doing, or else how the last of them ended.
-struct JobStatus {
+struct SOLO_API JobStatus {
   enum class Phase : std::uint8_t { idle, queued, running, done, failed, cancelled };
 
   bool is_busy() const noexcept { return phase == Phase::queued || phase == Phase::running; }
   /// That of the error, or the name of the cancellation's reason. Otherwise it is empty.
   std::string message() const;
   /// Equal if they have the very same error, or cancellations that print alike.
-  friend bool operator==(const JobStatus& a, const JobStatus& b);
+  bool operator==(const JobStatus& other) const;
 
   Phase phase = Phase::idle;
   /// Each is set in its phase, and in no other.
@@ -28,18 +29,18 @@ struct JobStatus {
 };
 
 /// `running`, `failed: MESSAGE` or `cancelled: REASON`.
-std::string to_string(const JobStatus& status);
-std::ostream& operator<<(std::ostream& out, const JobStatus& status);
+SOLO_API std::string to_string(const JobStatus& status);
+SOLO_API std::ostream& operator<<(std::ostream& out, const JobStatus& status);
 
 /// Selects the status of the root jobs that have this key, in any lane. It knows of the outcomes
 /// from this call on, for as long as it exists. Showing a failure does not observe it.
-Selection<JobStatus> status_of(const AnyController& controller, Key key);
+SOLO_API Selection<JobStatus> status_of(const AnyController& controller, Key key);
 
 /// Selects how many root jobs run and wait, in all of a controller's lanes.
-Selection<Activity> activity_of(const AnyController& controller);
+SOLO_API Selection<Activity> activity_of(const AnyController& controller);
 
 namespace detail {
-Selection<Activity> select_activity(WeakController controller, Callback<Activity()> read);
+SOLO_API Selection<Activity> select_activity(WeakController controller, Callback<Activity()> read);
 }  // namespace detail
 
 /// The same for one lane or pool.

@@ -5,6 +5,8 @@
 #include <iosfwd>
 #include <string>
 
+#include "solo/export.hpp"
+
 namespace solo {
 
 /// One step from a table to another. Its positions hold once the steps before it have been taken.
@@ -24,7 +26,7 @@ struct TableChange {
 };
 
 /// `removed 3`, `inserted 3-5` or `moved 3 to 7`.
-std::string to_string(const TableChange& change);
-std::ostream& operator<<(std::ostream& out, const TableChange& change);
+SOLO_API std::string to_string(const TableChange& change);
+SOLO_API std::ostream& operator<<(std::ostream& out, const TableChange& change);
 
 }  // namespace solo

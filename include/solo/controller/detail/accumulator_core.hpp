@@ -6,6 +6,7 @@
 
 #include "solo/controller/detail/ticket.hpp"
 #include "solo/controller/timing.hpp"
+#include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 
 namespace solo::detail {
@@ -15,7 +16,7 @@ class FlushLine;
 struct GroupOrder;
 
 /// The ticket of the job that serves some of an accumulator's events.
-class EventGroup : public Ticket, public ListLink<GroupOrder> {
+class SOLO_API EventGroup : public Ticket, public ListLink<GroupOrder> {
  public:
   EventGroup(JobCore& owner, AccumulatorCore& accumulator) noexcept;
   ~EventGroup() override;
@@ -35,7 +36,7 @@ class EventGroup : public Ticket, public ListLink<GroupOrder> {
  private:
   friend class AccumulatorCore;
 
-  struct Debounce final : Timer {
+  struct SOLO_API Debounce final : Timer {
     explicit Debounce(EventGroup& owner) noexcept : group(owner) {}
     void expire() noexcept override;
     EventGroup& group;
@@ -52,7 +53,7 @@ class EventGroup : public Ticket, public ListLink<GroupOrder> {
 };
 
 /// An accumulator without the type of its events.
-class AccumulatorCore : public Counted, Timer {
+class SOLO_API AccumulatorCore : public Counted, Timer {
  public:
   struct Setup {
     JobSettings job;

@@ -8,6 +8,7 @@
 
 #include "solo/controller/detail/change_in_place.hpp"
 #include "solo/controller/detail/working_type.hpp"
+#include "solo/export.hpp"
 #include "solo/job/detail/body.hpp"
 
 // How contexts and controllers reach the state. A null job is a writer from outside.
@@ -15,15 +16,16 @@
 namespace solo::detail {
 
 /// A checkpoint, which also cancels the job unless the state is of that type.
-const StateCell& read_state(JobCore& job, const WorkingType& type);
+SOLO_API const StateCell& read_state(JobCore& job, const WorkingType& type);
 /// Throws unless the writer may write now.
-void require_can_write(Scope& lane, const JobCore* job);
-void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next);
-std::uint64_t revision_of(Scope& lane) noexcept;
+SOLO_API void require_can_write(Scope& lane, const JobCore* job);
+SOLO_API void write_state(Scope& lane, JobCore* job, Ref<StateCell>&& next);
+SOLO_API std::uint64_t revision_of(Scope& lane) noexcept;
 /// Writes a change of the state of that revision. A state error if there has been a write since.
-void write_update(Scope& lane, JobCore* job, Ref<StateCell>&& next, std::uint64_t based_on);
+SOLO_API void write_update(Scope& lane, JobCore* job, Ref<StateCell>&& next,
+                           std::uint64_t based_on);
 /// The present state, for a change in place. A state error if anybody else can see it.
-StateCell& borrow_state(Scope& lane);
+SOLO_API StateCell& borrow_state(Scope& lane);
 
 template <class S, class U>
 void set_state(Scope& lane, JobCore* job, U&& next) {
@@ -62,7 +64,7 @@ void update_state(Scope& lane, JobCore* job, const StateCell& now, F& change) {
 }
 
 /// Waits for the next write.
-class ChangeWait final : public Wait, public StackLink<ChangeWait> {
+class SOLO_API ChangeWait final : public Wait, public StackLink<ChangeWait> {
  public:
   struct Request {
     using wait_type = ChangeWait;

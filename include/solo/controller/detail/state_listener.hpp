@@ -7,13 +7,14 @@
 #include <utility>
 
 #include "solo/controller/transition.hpp"
+#include "solo/export.hpp"
 
 namespace solo::detail {
 
 class StateListeners;
 
 /// Something that hears a controller's changes. While it is subscribed the controller owns a count.
-class StateListener : public Counted, public ListLink<StateListener>, Message {
+class SOLO_API StateListener : public Counted, public ListLink<StateListener>, Message {
  public:
   /// The plain ones hear each change first. A silent one is there only to be dropped.
   enum class Rank : std::uint8_t { plain, change, stream, silent };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "solo/controller/snapshot.hpp"
+#include "solo/export.hpp"
 #include "solo/job/detail/channel_core.hpp"
 #include "solo/job/detail/job_core.hpp"
 
@@ -13,7 +14,7 @@ class StateListener;
 
 /// One reader's queue of a controller's states. From `open` until it has taken the end or left, it
 /// holds up the controller's `close`.
-class StateFeed final : public Waiter, public ListLink<StateFeed>, Pinned {
+class SOLO_API StateFeed final : public Waiter, public ListLink<StateFeed>, Pinned {
  public:
   StateFeed(Ref<Scope> controller, bool starts_with_current) noexcept;
   ~StateFeed();

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "solo/controller/options.hpp"
+#include "solo/export.hpp"
 #include "solo/job/detail/job_calls.hpp"
 
 namespace solo::detail {
@@ -45,7 +46,7 @@ JobSettings settings_of(Options& options) noexcept {
       std::move(options.is_expected_error)};
 }
 
-void apply(JobCore& job, JobSettings&& settings);
+SOLO_API void apply(JobCore& job, JobSettings&& settings);
 
 /// A controller's record of a job: its label, with its conditions and its places in the lane's
 /// books. A job with no name and no conditions does without.

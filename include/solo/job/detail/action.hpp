@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/job_calls.hpp"
 #include "solo/job/release.hpp"
 
@@ -23,12 +24,12 @@ struct Action {
 
 using ActionDriver = Task<> (*)(JobCore&, Action&);
 
-Task<> drive_join(JobCore& job, Action& action);
-Task<> drive_abandonable(JobCore& job, Action& action);
-Task<> drive_uncancellable(JobCore& job, Action& action);
+SOLO_API Task<> drive_join(JobCore& job, Action& action);
+SOLO_API Task<> drive_abandonable(JobCore& job, Action& action);
+SOLO_API Task<> drive_uncancellable(JobCore& job, Action& action);
 
 /// Runs `work` beside the job, which neither awaits nor cancels it.
-void start_unattended(JobCore& job, Ref<Registration> work);
+SOLO_API void start_unattended(JobCore& job, Ref<Registration> work);
 
 /// How an action passed as `X&&` is kept: a standard awaitable that the caller has named is
 /// borrowed, as `co_await` would, and so is one that cannot be moved. All else is owned.

@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/fiber.hpp"
 
 namespace solo::detail {
@@ -21,7 +22,7 @@ class Watcher : public ListLink<Watcher> {
 
 /// Something that happens once, on any thread: the one way in which news from there reaches a job.
 /// What is written before `light` may be read by whoever has seen it lit.
-class Beacon : public SharedCounted {
+class SOLO_API Beacon : public SharedCounted {
  public:
   bool is_lit() const noexcept { return (flags_.load(std::memory_order_acquire) & lit) != 0; }
   /// The caller holds a count.
@@ -59,7 +60,7 @@ class Beacon : public SharedCounted {
 };
 
 /// A job's wait for a beacon, which the waiting frame keeps alive.
-class BeaconWait : public Wait {
+class SOLO_API BeaconWait : public Wait {
  public:
   struct Request {
     using wait_type = BeaconWait;

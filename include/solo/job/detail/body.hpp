@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 #include "solo/job/detail/typed_job.hpp"
 #include "solo/job/task.hpp"
@@ -15,7 +16,7 @@
 namespace solo::detail {
 
 /// Throws if the job, which a callable has returned, is one that nobody has started.
-void refuse_unstarted(const AnyJob& returned);
+SOLO_API void refuse_unstarted(const AnyJob& returned);
 
 template <class R>
 struct Eventually {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <type_traits>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/fiber.hpp"
 
 // What closures and tasks refer to, so that the engine can see a reference outlive its object. It
@@ -56,7 +57,7 @@ Closure closure_of(const F& callable) noexcept {
 /// Among a frame's `references`: the closure of a coroutine lambda, which Clang does not reveal.
 inline constexpr std::uintptr_t own_closure = 1;
 
-[[noreturn]] void throw_dangling(const Frame& task);
+[[noreturn]] SOLO_API void throw_dangling(const Frame& task);
 
 /// Throws if the task refers to a temporary or a local of the callable that has just returned it.
 /// `caller` is the stack position of a function that holds nothing else which a task may refer to.
@@ -74,6 +75,6 @@ inline void refuse_if_dangling(const Frame& task, const void* caller) {
 }
 
 /// Whether the closure refers to a local of the job's body, which is running or suspended.
-bool refers_to_locals(const JobCore& job, const Closure& closure) noexcept;
+SOLO_API bool refers_to_locals(const JobCore& job, const Closure& closure) noexcept;
 
 }  // namespace solo::detail

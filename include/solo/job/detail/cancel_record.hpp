@@ -5,6 +5,7 @@
 #include <source_location>
 #include <string>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/ref.hpp"
 
 namespace solo {
@@ -26,7 +27,7 @@ struct CancelFacts {
   std::string child_name{};
 };
 
-class CancelRecord final : public SharedCounted, public CancelFacts {
+class SOLO_API CancelRecord final : public SharedCounted, public CancelFacts {
  public:
   explicit CancelRecord(const CancelFacts& facts) : CancelFacts(facts) {}
   CancelRecord(std::shared_ptr<const CancelReason> why, std::source_location asked_at,

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/handle_ref.hpp"
 #include "solo/job/stream.hpp"
 #include "solo/job/wait_queue.hpp"
@@ -74,7 +75,7 @@ class Feeder : public StackLink<Feeder> {
 };
 
 /// The loop's side of a channel, without the type of its messages: its readers and its handles.
-class ChannelCore final : public Counted {
+class SOLO_API ChannelCore final : public Counted {
  public:
   class Arrival;
 
@@ -131,7 +132,7 @@ class ChannelCore final : public Counted {
 };
 
 /// Awaits a message or the end, and takes nothing.
-class ChannelCore::Arrival {
+class SOLO_API ChannelCore::Arrival {
  public:
   explicit Arrival(ChannelCore* channel) noexcept : channel_(Ref<ChannelCore>(channel)) {}
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/channel.hpp"
 #include "solo/job/detail/body.hpp"
 #include "solo/job/stream.hpp"
@@ -45,7 +46,7 @@ auto to_stream(X& source) {
 }
 
 /// A job's subscription. It ends when the job accepts a cancellation, or else with this object.
-class Following : Pinned {
+class SOLO_API Following : Pinned {
  public:
   Following(JobCore& job, AnySource* source);
   ~Following();

@@ -7,6 +7,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/loop_core.hpp"
 
 namespace solo::detail {
@@ -120,7 +121,7 @@ class Wait : Pinned {
 ///
 /// It owns its frames. A callee runs inside its caller's `co_await` up to a fixed nesting, and
 /// from `drive` past that, so the machine's stack stays shallow without tail calls.
-class Fiber : public Work {
+class SOLO_API Fiber : public Work {
  public:
   enum class State : std::uint8_t { idle, running, suspended, returned, stopped };
 

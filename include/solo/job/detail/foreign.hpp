@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/beacon.hpp"
 #include "solo/job/detail/slot.hpp"
 #include "solo/loop/errors.hpp"
@@ -37,7 +38,7 @@ concept StandardAwaitable =
     };
 
 /// Lit when the proxy is gone.
-class ProxyEnd : public Beacon, public ListLink<ProxyEnd> {
+class SOLO_API ProxyEnd : public Beacon, public ListLink<ProxyEnd> {
  public:
   ~ProxyEnd() override;
 

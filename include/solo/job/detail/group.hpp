@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/job_wait.hpp"
 
 namespace solo::detail {
@@ -15,7 +16,7 @@ namespace solo::detail {
 /// A branch with cleanup waits at the first barrier until all bodies and children are over. Every
 /// branch then waits at the second, with no outcome, until the group commits or fails. In a race
 /// there is no first barrier, and only the winner waits at the second.
-class Group final : public Counted, Work {
+class SOLO_API Group final : public Counted, Work {
  public:
   enum class Mode : bool { all, race };
 
@@ -103,7 +104,7 @@ class Group final : public Counted, Work {
   bool is_race_;
 };
 
-class GroupWait : public JoinWait {
+class SOLO_API GroupWait : public JoinWait {
  public:
   bool start();
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <typeinfo>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/borrows.hpp"
 #include "solo/job/detail/fiber.hpp"
 #include "solo/job/detail/marks.hpp"
@@ -54,11 +55,11 @@ enum class Force : bool { no, yes };
 ///
 /// From leaving `created` until it retires it owns a count of itself, and a root a pin of its
 /// scope.
-class JobCore : public Fiber,
-                public OwnerCount<JobCore>,
-                public StackLink<JobCore>,
-                public Pooled,
-                Pinned {
+class SOLO_API JobCore : public Fiber,
+                         public OwnerCount<JobCore>,
+                         public StackLink<JobCore>,
+                         public Pooled,
+                         Pinned {
  public:
   // The ways out of `created`, and out of a queue. All lead to `starting`.
 
@@ -239,6 +240,6 @@ class JobCore : public Fiber,
 };
 
 /// For a job that has not finished. The waiter leaves with `unstack`, if it loses interest.
-void add_waiter(JobCore& job, Waiter& waiter) noexcept;
+SOLO_API void add_waiter(JobCore& job, Waiter& waiter) noexcept;
 
 }  // namespace solo::detail

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/handle_ref.hpp"
 #include "solo/job/detail/job_calls.hpp"
 #include "solo/job/detail/typed_job.hpp"
@@ -9,15 +10,15 @@
 namespace solo::detail {
 
 /// Throws `Deadlock` if `target` cannot end while `waiter` waits for it.
-void refuse_deadlock(Fiber& waiter, JobCore& target);
+SOLO_API void refuse_deadlock(Fiber& waiter, JobCore& target);
 
 /// Throws unless `waiter` may wait for a job that has not finished.
-void vet_wait(Fiber& waiter, JobCore& target);
+SOLO_API void vet_wait(Fiber& waiter, JobCore& target);
 /// The error or the cancellation of a finished job, on its way into `catcher`.
-std::exception_ptr error_of(const JobCore& job, Fiber& catcher);
+SOLO_API std::exception_ptr error_of(const JobCore& job, Fiber& catcher);
 
 /// A wait for the end of a job. Cancelling the waiter does not cancel that job.
-class JobWait : public Wait, protected Waiter {
+class SOLO_API JobWait : public Wait, protected Waiter {
  public:
   void vet() {
     if (!job_->is_finished()) vet_unfinished();

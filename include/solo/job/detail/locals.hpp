@@ -3,6 +3,7 @@
 #include <memory>
 #include <typeinfo>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/ref.hpp"
 
 // The values of `JobLocal`s. A job has a table of them that never changes, which its children
@@ -22,14 +23,14 @@ struct LocalName {
   const std::type_info* type;
 };
 
-void set_local(JobCore& job, LocalName name, std::shared_ptr<const void> value);
-const void* find_local(LocalName name) noexcept;
+SOLO_API void set_local(JobCore& job, LocalName name, std::shared_ptr<const void> value);
+SOLO_API const void* find_local(LocalName name) noexcept;
 
 /// The table of the job that is running, if it has one.
-Ref<Counted> running_locals() noexcept;
+SOLO_API Ref<Counted> running_locals() noexcept;
 
 /// Has this thread, outside any job, see a table that its loop's thread keeps alive.
-class BorrowedLocals : Pinned {
+class SOLO_API BorrowedLocals : Pinned {
  public:
   explicit BorrowedLocals(const Counted* table) noexcept;
   ~BorrowedLocals();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/branches.hpp"
 #include "solo/job/detail/job_wait.hpp"
 
@@ -12,18 +13,18 @@ namespace solo::detail {
 
 /// Makes `block` a nursery, for which the context of `owner` stands while it runs. Awaiting the
 /// result starts it as a child of the awaiting job.
-Task<> open_nursery(JobCore& owner, Ref<JobCore> block, std::size_t limit);
+SOLO_API Task<> open_nursery(JobCore& owner, Ref<JobCore> block, std::size_t limit);
 /// The body of that job, given what the user's callable has returned.
-Task<> run_block(JobCore& block, Task<> task);
+SOLO_API Task<> run_block(JobCore& block, Task<> task);
 /// A `Nursery` has been made at that address.
-void note_handle(JobCore& block, const void* handle) noexcept;
+SOLO_API void note_handle(JobCore& block, const void* handle) noexcept;
 
-void require_open(const JobCore& block);
-void start_in_nursery(JobCore& block, JobCore& child);
-void cancel_nursery(JobCore& block, const Cancelled& request) noexcept;
+SOLO_API void require_open(const JobCore& block);
+SOLO_API void start_in_nursery(JobCore& block, JobCore& child);
+SOLO_API void cancel_nursery(JobCore& block, const Cancelled& request) noexcept;
 
 /// The wait for a child to get its place in a nursery.
-class PlaceWait : public Wait, public Waiter {
+class SOLO_API PlaceWait : public Wait, public Waiter {
  public:
   bool start() noexcept;
 

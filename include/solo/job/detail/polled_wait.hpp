@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/promise.hpp"
 #include "solo/job/waker.hpp"
 
@@ -18,7 +19,7 @@ class TimedFiber;
 /// A wake gives this object a turn, not the fiber. If the wait is then ready, the fiber resumes
 /// within that turn, so nothing comes between `ready`, `take` and the body. The same holds for a
 /// wait that is ready at once.
-class PolledWait : public Wait, public Waker, public Work, Timer {
+class SOLO_API PolledWait : public Wait, public Waker, public Work, Timer {
  public:
   /// An operation that is under way already must be told to stop.
   static constexpr bool starts_when_cancelled = true;

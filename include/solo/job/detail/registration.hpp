@@ -6,6 +6,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/job/task.hpp"
 #include "solo/loop/detail/list.hpp"
 
@@ -13,7 +14,7 @@ namespace solo::detail {
 
 /// Something that a job keeps for later: a callback, a cleanup or an object. While it is in one of
 /// the job's stacks, the job owns one count of it.
-class Registration : public Counted, public StackLink<Registration> {
+class SOLO_API Registration : public Counted, public StackLink<Registration> {
  public:
   /// Does it, or returns the task that does. It may throw.
   virtual Task<> run(JobCore& /*job*/) { return {}; }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "solo/export.hpp"
 #include "solo/job/cancelled.hpp"
 #include "solo/job/detail/marks.hpp"
 #include "solo/job/observer.hpp"
@@ -47,7 +48,7 @@ struct Blockers {
 
 /// Where jobs live. This class serves jobs without a controller, one for each loop; a layer above
 /// derives from it to add a queue, rules and hooks.
-class Scope : public Counted, public Resident {
+class SOLO_API Scope : public Counted, public Resident {
  public:
   /// Jobs can be parent and child if their scopes have the same family.
   Scope(LoopCore& loop, const void* family);

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/platform.hpp"
 #include "solo/loop/time.hpp"
 
@@ -11,7 +12,7 @@ namespace solo::detail {
 ///
 /// A reading of the clock costs as much as a quick step. So the steps are given out in strides,
 /// with a reading between two, and the strides grow for as long as the steps are quick.
-class Budget {
+class SOLO_API Budget {
  public:
   static constexpr int default_steps = 1024;
   static constexpr Duration default_time = std::chrono::milliseconds(4);

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "solo/export.hpp"
+
 namespace solo::detail {
 
 /// A place in a `Heap`, which orders by `rank` and then by `sequence`.
@@ -17,7 +19,7 @@ struct HeapNode {
 };
 
 /// An intrusive pairing heap. It owns nothing, never allocates and never recurses.
-class Heap {
+class SOLO_API Heap {
  public:
   HeapNode* top() const noexcept { return top_; }
   void push(HeapNode& node) noexcept;

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "solo/export.hpp"
 #include "solo/loop/callback.hpp"
 #include "solo/loop/detail/budget.hpp"
 #include "solo/loop/detail/heap.hpp"
@@ -103,7 +104,7 @@ class LoopExtension : Pinned {
 };
 
 /// The last stop of errors when there is no handler. From any thread.
-void print_uncaught(const Failed& failure) noexcept;
+SOLO_API void print_uncaught(const Failed& failure) noexcept;
 
 /// Why a loop should stay awake.
 enum class Expecting : std::uint8_t {
@@ -115,7 +116,7 @@ enum class Expecting : std::uint8_t {
 
 /// The queue, timers and inbox of a `Loop`. It outlives the loop for as long as handles refer to
 /// it. Other threads may hold a `Ref` to it, and use only the members that say so.
-class LoopCore final : public SharedCounted {
+class SOLO_API LoopCore final : public SharedCounted {
  public:
   /// With no host the core is born shut down, and stands in for a loop that is not known yet.
   static Ref<LoopCore> make(Loop* host);

@@ -5,6 +5,7 @@
 #include <new>
 #include <vector>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/platform.hpp"
 
 namespace solo::detail {
@@ -27,11 +28,11 @@ using FreeLists = std::array<FreeList, block_sizes>;
 SOLO_DECLARE_PER_THREAD(FreeLists, free_lists);
 
 /// For a list that is empty, and for one that is full.
-void* refill_and_allocate(std::size_t index);
-void make_room_and_deallocate(void* block, std::size_t index) noexcept;
+SOLO_API void* refill_and_allocate(std::size_t index);
+SOLO_API void make_room_and_deallocate(void* block, std::size_t index) noexcept;
 /// For what the lists do not serve.
-void* allocate_on_heap(std::size_t size);
-void deallocate_on_heap(void* block, std::size_t size) noexcept;
+SOLO_API void* allocate_on_heap(std::size_t size);
+SOLO_API void deallocate_on_heap(void* block, std::size_t size) noexcept;
 
 /// Memory for jobs, frames and other small short-lived objects, recycled by size on each thread.
 /// A block may be freed on any thread. Nothing is recycled under a sanitizer.

@@ -2,6 +2,8 @@
 
 // What solo's headers ask of the compiler beyond the standard, in each compiler's spelling.
 
+#include "solo/export.hpp"
+
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #define SOLO_ALWAYS_INLINE __forceinline
@@ -42,7 +44,7 @@
 /// in the library, gives `Type& name()`: the calling thread's own. A DLL cannot export a
 /// `thread_local`, so on Windows this is a real call.
 #ifdef _WIN32
-#define SOLO_DECLARE_PER_THREAD(Type, name) Type& name() noexcept
+#define SOLO_DECLARE_PER_THREAD(Type, name) SOLO_API Type& name() noexcept
 #define SOLO_DEFINE_PER_THREAD(Type, name)     \
   Type& name() noexcept {                      \
     static constinit thread_local Type mine{}; \
@@ -51,7 +53,7 @@
   static_assert(true)
 #else
 #define SOLO_DECLARE_PER_THREAD(Type, name)                            \
-  extern constinit thread_local Type name##_variable;                  \
+  SOLO_API extern constinit thread_local Type name##_variable;         \
   SOLO_ALWAYS_INLINE Type& name() noexcept { return name##_variable; } \
   static_assert(true)
 #define SOLO_DEFINE_PER_THREAD(Type, name) \

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/memory.hpp"
 
 namespace solo::detail {
@@ -79,7 +80,7 @@ class OwnerCount {
 };
 
 /// Such an object, which its last owner deletes.
-class Counted : public OwnerCount<Counted>, public Pooled, Pinned {
+class SOLO_API Counted : public OwnerCount<Counted>, public Pooled, Pinned {
  public:
   virtual ~Counted() = default;
 
@@ -89,7 +90,7 @@ class Counted : public OwnerCount<Counted>, public Pooled, Pinned {
 };
 
 /// A counted object behind a value type, whose copies may be on several threads.
-class SharedCounted : public Pooled, Pinned {
+class SOLO_API SharedCounted : public Pooled, Pinned {
  public:
   virtual ~SharedCounted() = default;
 

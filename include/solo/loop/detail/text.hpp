@@ -10,16 +10,17 @@
 #include <utility>
 #include <variant>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/platform.hpp"
 
 namespace solo::detail {
 
 /// The type as source code spells it, and the same without its enclosing scopes.
-std::string full_name(const std::type_info& type);
-std::string short_name(const std::type_info& type);
+SOLO_API std::string full_name(const std::type_info& type);
+SOLO_API std::string short_name(const std::type_info& type);
 
 /// `<PART threw TYPE>` for the exception being handled.
-std::string threw_text(std::string_view part);
+SOLO_API std::string threw_text(std::string_view part);
 
 /// The result of `make_text()`, or what `threw_text` says if it throws.
 template <class F>
@@ -31,7 +32,7 @@ std::string text_or_threw(std::string_view part, F make_text) {
   }
 }
 
-std::string streamed_text(void (*write)(std::ostream&, const void*), const void* value);
+SOLO_API std::string streamed_text(void (*write)(std::ostream&, const void*), const void* value);
 
 template <class T>
 concept Streamable = requires(std::ostream& out, const T& value) { out << value; };
@@ -59,7 +60,8 @@ const char* spell_enumerators(std::integer_sequence<int, Offsets...> /*offsets*/
       static_cast<std::underlying_type_t<E>>(Offsets + first_named))...>();
 }
 
-std::string enumerator_text(const std::type_info& type, std::string_view spelled, long long value);
+SOLO_API std::string enumerator_text(const std::type_info& type, std::string_view spelled,
+                                     long long value);
 
 /// A toolkit's own way to print a `T`: a specialisation has `static std::string text(const T&)`.
 template <class T>

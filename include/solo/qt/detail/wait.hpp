@@ -3,15 +3,16 @@
 #include <QObject>
 #include <exception>
 
+#include "solo/export.hpp"
 #include "solo/job/detail/fiber.hpp"
 
 namespace solo::detail {
 
 /// Throws unless the object exists and lives on this thread.
-void require_local(const QObject* object);
+SOLO_QT_API void require_local(const QObject* object);
 
 /// A wait for something that reports through Qt's event loop, and that can be told to stop.
-class QtWait : public Wait {
+class SOLO_QT_API QtWait : public Wait {
  public:
   /// What it waits for is under way already, and must be told to stop.
   static constexpr bool starts_when_cancelled = true;

@@ -2,13 +2,14 @@
 
 #include <atomic>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/loop_core.hpp"
 
 namespace solo::detail {
 
 /// An object that any thread may own, with a part that only its loop may touch. The loop lets go
 /// of that part when the last owner has gone, or when it is itself destroyed.
-class Anchor : public SharedCounted, Resident, Message {
+class SOLO_API Anchor : public SharedCounted, Resident, Message {
  public:
   /// On the loop's thread, once, after construction.
   void moor() noexcept;

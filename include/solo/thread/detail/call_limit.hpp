@@ -6,13 +6,14 @@
 #include <cstdint>
 #include <mutex>
 
+#include "solo/export.hpp"
 #include "solo/loop/detail/loop_core.hpp"
 
 namespace solo::detail {
 
 /// Bounds the calls that are on their way to a loop. All of it is for any thread. Callers and the
 /// loop each write a count of their own, and callers read the loop's only when theirs runs out.
-class CallLimit {
+class SOLO_API CallLimit {
  public:
   bool try_enter() noexcept { return take_granted() || take_slowly(); }
   /// Blocks until there is room.

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "solo/controller/any_controller.hpp"
+#include "solo/export.hpp"
 #include "solo/job/job.hpp"
 #include "solo/thread/detail/call_limit.hpp"
 #include "solo/thread/detail/remote_core.hpp"
@@ -11,7 +12,7 @@
 namespace solo::detail {
 
 /// What the copies of a `Remote` share.
-class ControllerLink final : public Anchor {
+class SOLO_API ControllerLink final : public Anchor {
  public:
   ControllerLink(LoopCore& home, Scope& controller, bool mirrors_state);
 
@@ -34,7 +35,7 @@ class ControllerLink final : public Anchor {
 
 /// A call on its way to a controller. It owns a count of its result. The link needs none, since
 /// its end goes through the same inbox.
-class RemoteCall : public Message {
+class SOLO_API RemoteCall : public Message {
  protected:
   explicit RemoteCall(ControllerLink& link) noexcept : link_(link) {}
   ~RemoteCall() = default;
@@ -73,12 +74,13 @@ struct RemoteResult<R> {
 };
 
 /// What `close` gives, without closing.
-Completion closing_of(AnyController& controller);
+SOLO_API Completion closing_of(AnyController& controller);
 
 /// The outcome of a call past the limit.
-Cancelled too_many_calls() noexcept;
+SOLO_API Cancelled too_many_calls() noexcept;
 
-[[noreturn]] void throw_other_class(const AnyController& controller, const std::type_info& wanted);
+[[noreturn]] SOLO_API void throw_other_class(const AnyController& controller,
+                                             const std::type_info& wanted);
 
 /// `F` takes a `Target&`, and the controller is known to be a `Known`.
 template <class Known, class Target, class F, class R = Plain<std::invoke_result_t<F&, Target&>>,

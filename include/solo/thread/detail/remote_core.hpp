@@ -3,6 +3,7 @@
 #include <atomic>
 #include <optional>
 
+#include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 #include "solo/job/detail/beacon.hpp"
 #include "solo/thread/detail/anchor.hpp"
@@ -11,7 +12,7 @@ namespace solo::detail {
 
 /// What is behind a `RemoteJob`. It is lit once it has a copy of the job's outcome. The job holds
 /// no count of it, so it leaves the job as soon as its last handle has gone.
-class RemoteCore : public Beacon, Waiter, Message {
+class SOLO_API RemoteCore : public Beacon, Waiter, Message {
  public:
   ~RemoteCore() override {
     if (unread_ && is_read_) settle_failure();
@@ -67,7 +68,7 @@ class RemoteCore : public Beacon, Waiter, Message {
   bool is_only_end_ = false;
 };
 
-[[noreturn]] void throw_unstarted(const JobCore& job);
+[[noreturn]] SOLO_API void throw_unstarted(const JobCore& job);
 
 inline void require_followable(const JobCore& job) {
   if (job.phase() == Phase::created) throw_unstarted(job);

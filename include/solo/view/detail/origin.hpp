@@ -7,6 +7,7 @@
 
 #include "solo/controller/subscription.hpp"
 #include "solo/controller/weak_controller.hpp"
+#include "solo/export.hpp"
 #include "solo/loop/callback.hpp"
 #include "solo/view/detail/accepted.hpp"
 
@@ -30,7 +31,7 @@ class Reader : public AnyReader {
 };
 
 /// Where a selection's value comes from, and what says that it may have changed.
-class Origin : public std::enable_shared_from_this<Origin> {
+class SOLO_API Origin : public std::enable_shared_from_this<Origin> {
  public:
   virtual ~Origin() = default;
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "solo/export.hpp"
 #include "solo/view/table_change.hpp"
 
 namespace solo::detail::table {
@@ -91,7 +92,7 @@ struct Path;
 /// leads to a position, and no edit has to renumber the rows after it.
 ///
 /// An edit that throws has changed nothing.
-class Core {
+class SOLO_API Core {
  public:
   Core() = default;
   /// From leaf slots whose ids differ.
