@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "solo/loop/detail/link_check.hpp"
 #include "solo/loop/detail/platform.hpp"
 
 // g++ 12 has two faults in an expression that holds a co_await.
@@ -29,9 +30,16 @@
 // was built with, for programs that another compiler builds.
 #if __has_include("installed_layout.hpp")
 #include "installed_layout.hpp"
-#else
+#elif !defined(SOLO_SPOT_BYTE_COPIES)
 #define SOLO_SPOT_BYTE_COPIES SOLO_OLD_GCC
 #endif
+
+#if SOLO_SPOT_BYTE_COPIES
+#define SOLO_HANDLES handles_of_gcc_12
+#else
+#define SOLO_HANDLES plain_handles
+#endif
+SOLO_REQUIRE_OF_LIBRARY(SOLO_HANDLES);
 
 namespace solo {
 namespace detail {

@@ -109,28 +109,31 @@ template <class X>
 using Awaited =
     decltype(detail::make_awaiter(std::declval<X>(), std::declval<Frame&>()).await_resume());
 
-/// The allocator infers a frame's alignment from its size, which Clang does not round up to it.
-constexpr std::size_t frame_block_size(std::size_t size) noexcept {
-#ifdef __clang__
-  return (size + 63) / 64 * 64;
-#else
-  return size;
-#endif
-}
-
-/// What the promises of `Task` and `Stream` share.
-class Promise : public Frame {
- public:
-  Promise() noexcept { size = this_stack().new_frame_size; }
-
+/// Gives frames blocks whose size is a multiple of `Step`. That is in the name, lest a program that
+/// two compilers have built take `new` from one and `delete` from the other.
+template <std::size_t Step>
+struct FrameMemory {
   static void* operator new(std::size_t bytes) {
-    void* const block = allocate(frame_block_size(bytes));
+    void* const block = allocate((bytes + Step - 1) / Step * Step);
     this_stack().new_frame_size = bytes;
     return block;
   }
   SOLO_INLINE static void operator delete(void* block, std::size_t bytes) noexcept {
-    deallocate(block, frame_block_size(bytes));
+    deallocate(block, (bytes + Step - 1) / Step * Step);
   }
+};
+
+/// The allocator infers a frame's alignment from its size, which Clang does not round up to it.
+#ifdef __clang__
+inline constexpr std::size_t frame_step = 64;
+#else
+inline constexpr std::size_t frame_step = 1;
+#endif
+
+/// What the promises of `Task` and `Stream` share.
+class Promise : public Frame, public FrameMemory<frame_step> {
+ public:
+  Promise() noexcept { size = this_stack().new_frame_size; }
 
   static std::suspend_always initial_suspend() noexcept { return {}; }
   std::suspend_always final_suspend() noexcept { return leave(); }

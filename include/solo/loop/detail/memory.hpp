@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solo/export.hpp"
+#include "solo/loop/detail/link_check.hpp"
 #include "solo/loop/detail/platform.hpp"
 
 namespace solo::detail {
