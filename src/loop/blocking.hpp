@@ -142,6 +142,7 @@ template <class F>
 bool block_on(const LoopCore& loop, std::condition_variable& condition,
               std::unique_lock<std::mutex>& lock, TimePoint deadline, F is_over) {
   if (is_over()) return true;
+  loop.require_same_copy();
   if (loop.is_changing_hands && loop.is_own_thread()) {
     // The thread that is to take the loop over may be starting just now.
     const TimePoint handed_over = Clock::now() + std::chrono::seconds(2);

@@ -32,6 +32,7 @@ void print_uncaught(const Failed& failure) noexcept {
 Ref<LoopCore> LoopCore::make(Loop* host) {
   auto core = make_ref<LoopCore>();
   core->host_ = host;
+  core->closed_mark_ = &closed_mark;
   if (host == nullptr) {
     core->shut_down_ = core->signalled_ = true;
     core->inbox_ = &closed_mark;
@@ -53,7 +54,7 @@ void LoopCore::arm_at(Timer& timer, TimePoint deadline) noexcept {
 void LoopCore::send(Message& message) noexcept {
   Message* newest = inbox_.load(std::memory_order_acquire);
   do {
-    if (newest == &closed_mark) return message.discard();
+    if (newest == closed_mark_) return message.discard();
     message.next_ = newest;
   } while (!inbox_.compare_exchange_weak(newest, &message, std::memory_order_acq_rel,
                                          std::memory_order_acquire));
@@ -115,7 +116,7 @@ Backlog LoopCore::backlog() const noexcept {
   left.ready = !ready_.empty() || unread_ != nullptr;
   // A sender wakes the host only for a message that finds the inbox empty.
   if (const Message* newest = inbox_.load(std::memory_order_acquire)) {
-    left.ready = left.ready || newest != &closed_mark;
+    left.ready = left.ready || newest != closed_mark_;
   }
   if (timers_.top() != nullptr) left.deadline = static_cast<Timer*>(timers_.top())->deadline();
   left.expecting = expected_events_ + expected_threads_ != 0;
@@ -173,7 +174,17 @@ bool LoopCore::host_runs_here() const noexcept {
   return host_ != nullptr ? host_->runs_here() : executor_ == &this_thread();
 }
 
+void LoopCore::require_same_copy() const {
+  if (closed_mark_ == &closed_mark) return;
+  throw StateError(
+      "there are two copies of solo in this program, and one was given a loop, controller or job "
+      "of the other: build solo with -DBUILD_SHARED_LIBS=ON, and link the program and all its "
+      "plugins to that");
+}
+
 SOLO_NOINLINE void LoopCore::require_host_thread() const {
+  // No thread is the loop's own to another copy, since that has other thread-local variables.
+  require_same_copy();
   const std::lock_guard lock(host_mutex_);
   if (executor_ == &this_thread()) return;
   if (host_ == nullptr ? owner_.load() == nullptr : host_->runs_here()) return;
@@ -224,7 +235,7 @@ void LoopCore::shut_down() noexcept {
     while (unread_ != nullptr) std::exchange(unread_, unread_->next_)->discard();
   };
   discard_unread();
-  take_inbox(&closed_mark);
+  take_inbox(closed_mark_);
   discard_unread();
   flush();
   settings = {};

@@ -128,7 +128,10 @@ void RemoteCore::discard() noexcept { loop_of_job_->wind_up(*this); }
 
 void RemoteCore::fail(LoopCore& loop, const Failed& failure, JobCore* job) noexcept {
   if (job == nullptr || needs_answer(*job)) {
-    unread_ = make_anchor<UnreadFailure>(loop, failure, job);
+    // Not `make_anchor`, which throws if another copy of solo made the loop. That may be the very
+    // failure.
+    unread_ = make_ref<UnreadFailure>(loop, failure, job);
+    unread_->moor();
   }
   store_failure(failure);
   light();

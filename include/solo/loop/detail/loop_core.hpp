@@ -157,6 +157,8 @@ class SOLO_API LoopCore final : public SharedCounted {
   SOLO_INLINE void require_own_thread() const {
     if (owner_.load(std::memory_order_relaxed) != &this_thread()) require_host_thread();
   }
+  /// Throws if another copy of solo, as a plugin may have, made the loop. From any thread.
+  void require_same_copy() const;
   /// Ties the loop to the calling thread, or to none if its host is a strand.
   void bind_to_thread(bool bound) noexcept;
 
@@ -232,6 +234,8 @@ class SOLO_API LoopCore final : public SharedCounted {
   mutable std::mutex host_mutex_;
   /// Newest first. It has a cache line to itself, since senders write it.
   alignas(64) std::atomic<Message*> inbox_ = nullptr;
+  /// What the inbox holds once the loop is gone. Each copy of solo in a program has its own.
+  Message* closed_mark_ = nullptr;
 };
 
 }  // namespace detail
