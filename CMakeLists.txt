@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22...3.25)
 project(solo
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Controllers that own a state and run cancellable coroutine jobs"
   LANGUAGES CXX)
 

@@ -10,7 +10,7 @@ if(SOLO_GIT_URL)
     message(FATAL_ERROR "solo turned on its tests or examples, or chose our build type")
   endif()
 else()
-  find_package(solo 0.1 REQUIRED COMPONENTS ${COMPONENTS} OPTIONAL_COMPONENTS no_such_component)
+  find_package(solo 0.2 REQUIRED COMPONENTS ${COMPONENTS} OPTIONAL_COMPONENTS no_such_component)
 endif()
 
 add_executable(consumer main.cpp)
