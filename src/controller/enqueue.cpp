@@ -145,7 +145,7 @@ JobCore* LaneCore::find_match(const KeyEntry& entry) const noexcept {
 }
 
 void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match, int priority) {
-  if (match.result_type() != job->result_type()) {
+  if (!same_type(match.result_type(), job->result_type())) {
     throw ArgumentError(job->name() + " gives " + full_name(job->result_type()) +
                         ", but the job that has its key gives " + full_name(match.result_type()) +
                         ": give them different keys");

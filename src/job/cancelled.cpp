@@ -1,7 +1,5 @@
 #include "solo/job/cancelled.hpp"
 
-#include <algorithm>
-#include <array>
 #include <ostream>
 #include <utility>
 
@@ -111,31 +109,11 @@ Cancelled escaped_from(const Cancelled& thrown, const JobCore& job) noexcept {
 }
 
 bool is_cancelled_exception(const std::exception_ptr& error) noexcept {
-#ifdef __GLIBCXX__
-  // Only a throw can tell, and that is dear. So the answers for the latest types are kept.
-  struct Known {
-    const std::type_info* type;
-    bool is_cancelled;
-  };
-  static constinit thread_local std::array<Known, 8> known{};
-  const std::type_info* const type = error.__cxa_exception_type();
-  if (const auto found = std::ranges::find(known, type, &Known::type); found != known.end()) {
-    return found->is_cancelled;
-  }
-  std::shift_right(known.begin(), known.end(), 1);
-  known.front() = {type, Failed(error).is<Cancelled>()};
-  return known.front().is_cancelled;
-#else
-  return Failed(error).is<Cancelled>();
-#endif
+  return thrown_as<Cancelled>(error) != nullptr;
 }
 
 Cancelled cancellation_in(const std::exception_ptr& error) noexcept {
-  try {
-    std::rethrow_exception(error);
-  } catch (const Cancelled& thrown) {
-    return thrown;
-  }
+  return *thrown_as<Cancelled>(error);
 }
 
 std::string text_of(const Cancelled& cancellation) {

@@ -81,7 +81,7 @@ Registration* Cleanup::find_release(const void* object, const std::type_info& ty
   const auto found = values_->by_address.find(object);
   if (found == values_->by_address.end() || found->second == values_->returned.get())
     return nullptr;
-  return *found->second->object_type == type ? found->second : nullptr;
+  return same_type(*found->second->object_type, type) ? found->second : nullptr;
 }
 
 void Cleanup::disown(const void* object) noexcept {

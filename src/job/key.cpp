@@ -4,9 +4,10 @@
 #include <utility>
 
 namespace solo {
-namespace {
+// These have linkage, so that they are the same types in two copies of solo.
+namespace detail {
 
-struct KeyList final : detail::KeyNode {
+struct KeyList final : KeyNode {
   bool equals(const KeyNode& other) const override {
     return parts == static_cast<const KeyList&>(other).parts;
   }
@@ -17,20 +18,23 @@ struct KeyList final : detail::KeyNode {
     return text + ")";
   }
 
-  detail::Vector<Key> parts;
+  Vector<Key> parts;
 };
 
-struct KeyString final : detail::KeyNode {
+struct KeyString final : KeyNode {
   explicit KeyString(std::string_view text) : characters(text.begin(), text.end()) {}
   bool equals(const KeyNode& other) const override {
     return characters == static_cast<const KeyString&>(other).characters;
   }
   std::string text() const override { return {characters.data(), characters.size()}; }
 
-  std::basic_string<char, std::char_traits<char>, detail::PoolAllocator<char>> characters;
+  std::basic_string<char, std::char_traits<char>, PoolAllocator<char>> characters;
 };
 
-}  // namespace
+}  // namespace detail
+
+using detail::KeyList;
+using detail::KeyString;
 
 Key Key::list_of(std::initializer_list<Key> parts) {
   if (parts.size() == 0) return {};
@@ -51,7 +55,8 @@ Key Key::text_of(std::string_view text) {
 
 std::span<const Key> Key::parts() const noexcept {
   if (!has_value()) return {};
-  if (type_->id == typeid(KeyList)) return static_cast<const KeyList&>(*node_).parts;
+  if (detail::same_type(type_->id, typeid(KeyList)))
+    return static_cast<const KeyList&>(*node_).parts;
   return {this, 1};
 }
 

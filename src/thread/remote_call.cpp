@@ -53,10 +53,13 @@ void RemoteCall::deliver() noexcept {
     const ControllerCore::Hold hold(*controller);
     try {
       call(*controller->user());
-    } catch (const Cancelled& cancellation) {
-      owned->end_cancelled(cancellation);
     } catch (...) {
-      owned->fail(controller->loop(), Failed(std::current_exception()), nullptr);
+      const std::exception_ptr error = std::current_exception();
+      if (is_cancelled_exception(error)) {
+        owned->end_cancelled(cancellation_in(error));
+      } else {
+        owned->fail(controller->loop(), Failed(error), nullptr);
+      }
     }
   }
   drop_callable();

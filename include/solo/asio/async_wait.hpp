@@ -9,6 +9,7 @@
 
 #include "solo/asio/loop.hpp"
 #include "solo/job/detail/access.hpp"
+#include "solo/loop/detail/rtti.hpp"
 #include "solo/thread/remote_job.hpp"
 
 namespace solo::inline SOLO_ASIO_FLAVOUR {
@@ -166,7 +167,7 @@ auto watch(RemoteJob<T> job, net::any_io_executor fallback, Token&& token) {
 
 template <class Form, class T, class Token>
 auto watch(const Job<T>& job, Token&& token) {
-  const auto* const host = dynamic_cast<const AsioLoop*>(detail::job_of(job)->loop->host());
+  const auto* const host = detail::cast_to<const AsioLoop>(detail::job_of(job)->loop->host());
   net::any_io_executor fallback;
   if (host != nullptr) fallback = host->get_executor();
   return watch<Form>(job.remote(), std::move(fallback), std::forward<Token>(token));

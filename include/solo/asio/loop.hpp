@@ -8,6 +8,7 @@
 
 #include "solo/asio/detail/executors.hpp"
 #include "solo/asio/detail/tenant.hpp"
+#include "solo/loop/detail/rtti.hpp"
 #include "solo/loop/loop.hpp"
 
 namespace solo::inline SOLO_ASIO_FLAVOUR {
@@ -141,7 +142,7 @@ class AsioLoop final : public Loop, asio_detail::Pump, asio_detail::Tenant {
 };
 
 inline const detail::Ref<asio_detail::LoopStrand>& asio_detail::strand_of(const Loop* loop) {
-  if (loop == nullptr || typeid(*loop) != typeid(AsioLoop)) {
+  if (loop == nullptr || !detail::same_type(typeid(*loop), typeid(AsioLoop))) {
     throw StateError("an Asio operation can be awaited only by a job on a solo::AsioLoop");
   }
   return static_cast<const AsioLoop*>(loop)->strand_;

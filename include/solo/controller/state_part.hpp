@@ -8,6 +8,7 @@
 
 #include "solo/controller/any_controller.hpp"
 #include "solo/controller/change.hpp"
+#include "solo/loop/detail/rtti.hpp"
 
 namespace solo {
 
@@ -44,7 +45,7 @@ class LensOf final : public Lens<T> {
     return controller_.subscribe(std::move(listener));
   }
   bool leads_where(const Lens<T>& other) const override {
-    const auto* const alike = dynamic_cast<const LensOf*>(&other);
+    const auto* const alike = cast_to<const LensOf>(&other);
     if constexpr (std::is_member_pointer_v<F>) {
       return alike != nullptr && alike->reach_ == reach_;
     } else {

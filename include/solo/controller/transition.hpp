@@ -8,6 +8,7 @@
 #include "solo/export.hpp"
 #include "solo/job/any_job.hpp"
 #include "solo/job/detail/copyable.hpp"
+#include "solo/loop/detail/rtti.hpp"
 
 namespace solo {
 
@@ -32,7 +33,9 @@ class SOLO_API AnyState {
   /// that was changed in place.
   template <class S>
   const S* get_if() const noexcept {
-    return core_ != nullptr && core_->type() == typeid(S) ? &detail::value_in<S>(*core_) : nullptr;
+    return core_ != nullptr && detail::same_type(core_->type(), typeid(S))
+               ? &detail::value_in<S>(*core_)
+               : nullptr;
   }
   /// By its `<<`, or else by the name of its type or alternative.
   std::string text() const;

@@ -11,6 +11,7 @@
 #include "solo/export.hpp"
 #include "solo/job/detail/access.hpp"
 #include "solo/job/detail/cancel_record.hpp"
+#include "solo/loop/detail/rtti.hpp"
 
 namespace solo {
 
@@ -51,7 +52,7 @@ class SOLO_API Cancelled {
   /// The reason if it is an `R`, else null.
   template <std::derived_from<CancelReason> R>
   const R* reason_as() const noexcept {
-    return dynamic_cast<const R*>(&reason());
+    return detail::cast_to<const R>(&reason());
   }
   template <std::derived_from<CancelReason> R>
   bool is() const noexcept {

@@ -16,6 +16,7 @@
 #include "solo/export.hpp"
 #include "solo/job/detail/access.hpp"
 #include "solo/loop/detail/ref.hpp"
+#include "solo/loop/detail/rtti.hpp"
 #include "solo/loop/detail/text.hpp"
 
 namespace solo {
@@ -94,7 +95,9 @@ class SOLO_API Key {
 
   friend bool operator==(const Key& a, const Key& b) {
     if (a.bits_ != b.bits_) return false;
-    if (a.type_ != b.type_ && (!a.type_ || !b.type_ || a.type_->id != b.type_->id)) return false;
+    if (a.type_ != b.type_) {
+      if (!a.type_ || !b.type_ || !detail::same_type(a.type_->id, b.type_->id)) return false;
+    }
     return !a.node_ || a.node_->equals(*b.node_);
   }
   /// Empty for no key, and `(A, B)` for a list.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "solo/export.hpp"
+#include "solo/loop/detail/rtti.hpp"
 #include "solo/loop/detail/text.hpp"
 #include "solo/loop/failed.hpp"
 
@@ -38,7 +39,7 @@ class LogMessage {
   /// The very object if it is a `T`, else null.
   template <class T>
   const T* get_if() const noexcept {
-    return *type_ == typeid(T) ? static_cast<const T*>(value_) : nullptr;
+    return detail::same_type(*type_, typeid(T)) ? static_cast<const T*>(value_) : nullptr;
   }
   /// The message as text. If it is a callable, this calls it.
   std::string text() const { return text_(value_); }

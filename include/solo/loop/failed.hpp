@@ -10,6 +10,7 @@
 
 #include "solo/export.hpp"
 #include "solo/loop/detail/ref.hpp"
+#include "solo/loop/detail/rtti.hpp"
 
 namespace solo {
 
@@ -44,13 +45,7 @@ class SOLO_API Failed {
   /// The error if `catch (const E&)` would take it, else null. It lives as long as this value.
   template <class E>
   const E* get_if() const noexcept {
-    try {
-      rethrow();
-    } catch (const E& caught) {
-      return &caught;
-    } catch (...) {
-      return nullptr;
-    }
+    return detail::thrown_as<E>(error());
   }
   template <class E>
   bool is() const noexcept {

@@ -11,6 +11,7 @@
 
 #include "solo/controller/owned.hpp"
 #include "solo/export.hpp"
+#include "solo/loop/detail/rtti.hpp"
 #include "solo/qt/detail/wait.hpp"
 #include "solo/view/selection.hpp"
 
@@ -46,11 +47,12 @@ class SOLO_QT_API BindingCourier : public std::enable_shared_from_this<BindingCo
 template <class O>
 class WholeObject {
  public:
-  explicit WholeObject(O& object) : object_(&object), is_derived_(typeid(object) != typeid(O)) {}
+  explicit WholeObject(O& object)
+      : object_(&object), is_derived_(!same_type(typeid(object), typeid(O))) {}
 
   /// Null from then on.
   O* get() const {
-    return is_derived_ && typeid(*object_) == typeid(O) ? nullptr : dynamic_cast<O*>(object_);
+    return is_derived_ && same_type(typeid(*object_), typeid(O)) ? nullptr : cast_to<O>(object_);
   }
 
  private:

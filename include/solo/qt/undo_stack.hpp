@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "solo/loop/detail/rtti.hpp"
 #include "solo/qt/loop.hpp"
 #include "solo/view/history.hpp"
 
@@ -59,7 +60,7 @@ class UndoStack : public QUndoStack {
     setIndex(static_cast<int>(state.position));
   }
 
-  bool is_own(int step) const { return dynamic_cast<const Step*>(command(step)) != nullptr; }
+  bool is_own(int step) const { return detail::cast_to<const Step>(command(step)) != nullptr; }
 
   /// Somebody has used the stack.
   void pass_on() {

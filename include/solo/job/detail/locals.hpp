@@ -5,6 +5,7 @@
 
 #include "solo/export.hpp"
 #include "solo/loop/detail/ref.hpp"
+#include "solo/loop/detail/rtti.hpp"
 
 // The values of `JobLocal`s. A job has a table of them that never changes, which its children
 // share.
@@ -16,7 +17,7 @@ class JobCore;
 /// The type is part of it, since another `JobLocal` may come to have the same address.
 struct LocalName {
   bool operator==(const LocalName& other) const noexcept {
-    return address == other.address && *type == *other.type;
+    return address == other.address && same_type(*type, *other.type);
   }
 
   const void* address;

@@ -6,6 +6,7 @@
 #include "solo/controller/any_controller.hpp"
 #include "solo/export.hpp"
 #include "solo/job/job.hpp"
+#include "solo/loop/detail/rtti.hpp"
 #include "solo/thread/detail/call_limit.hpp"
 #include "solo/thread/detail/remote_core.hpp"
 
@@ -100,7 +101,7 @@ class TypedCall final : public TypedRemote<T>, public RemoteCall {
     if constexpr (std::same_as<Target, Known>) {
       return static_cast<Known&>(controller);
     } else {
-      auto* const target = dynamic_cast<Target*>(&controller);
+      auto* const target = cast_to<Target>(&controller);
       if (target == nullptr) throw_other_class(controller, typeid(Target));
       return *target;
     }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "solo/controller/state_part.hpp"
+#include "solo/loop/detail/rtti.hpp"
 #include "solo/view/table.hpp"
 
 namespace solo::detail {
@@ -72,7 +73,7 @@ class WriteStep final : public UndoStep {
     part_.update([this](T& now) { repeat_change(now, before_, after_); });
   }
   bool absorb(UndoStep& step) override {
-    auto* const next = dynamic_cast<WriteStep*>(&step);
+    auto* const next = cast_to<WriteStep>(&step);
     if (next == nullptr || next->part_ != part_) return false;
     // What others wrote between the two must not become a part of the step.
     T before = next->before_;
