@@ -229,8 +229,21 @@ std::string LaneCore::wait_text(const JobCore& queued) const {
   if (entry != nullptr && &entry->queued.front()->job != &queued) {
     return ": it waits for its key, behind " + entry->queued.front()->job.name();
   }
-  if (has_free_place()) return "";
-  return ": it waits for a place, with " + std::to_string(running_) + " running";
+  const std::uint32_t ahead = places_promised_before(queued);
+  if (running_ + ahead < concurrency) return "";
+  return ": it waits for a place, with " + std::to_string(running_) + " running" +
+         (ahead != 0 ? " and " + std::to_string(ahead) + " about to start" : "");
+}
+
+std::uint32_t LaneCore::places_promised_before(const JobCore& queued) const noexcept {
+  std::uint32_t promised = 0;
+  if (running_ + queue_.size() <= concurrency) return promised;
+  for (const JobCore* job = queue_.before(queued);
+       job != nullptr && running_ + promised < concurrency; job = queue_.before(*job)) {
+    if (queue_.is_blocked_up_to(*job)) break;
+    if (!job->label || can_start(*ticket_of(*job))) ++promised;
+  }
+  return promised;
 }
 
 void LaneCore::set_priority(JobCore& job, int priority) {

@@ -62,6 +62,11 @@ class JobQueue {
     if (ticket.is_aside && !ticket.is_in_heap()) candidates_.push(ticket);
   }
 
+  /// Whether this job and all before it are known to be unable to start.
+  bool is_blocked_up_to(const JobCore& job) const noexcept {
+    return candidates_.top() == nullptr && is_aside(job) && priority_of(job) >= 0;
+  }
+
   /// The earliest job that has no ticket, or whose ticket `can_start`. It stays in the queue.
   template <class F>
   JobCore* find_startable(F can_start) noexcept {

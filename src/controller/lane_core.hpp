@@ -116,6 +116,8 @@ class LaneCore : public Scope {
   void move(Ticket& ticket, int priority, bool first) noexcept;
   /// For the debug trace: what a queued job waits for, if anything.
   std::string wait_text(const JobCore& queued) const;
+  /// How many free places will go to jobs ahead of this one. Zero if there is room for all.
+  std::uint32_t places_promised_before(const JobCore& queued) const noexcept;
   void restart(JobCore& running, std::source_location where) noexcept;
 
   bool can_start(const Ticket& ticket) const noexcept;

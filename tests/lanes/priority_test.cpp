@@ -139,12 +139,15 @@ TEST_F(Priority, PRI_8_a_job_that_its_own_start_rule_outranks_still_starts) {
   expect_run("vetted@0, urgent@10");
 }
 
-TEST_F(Priority, POO_15_the_trace_says_whether_a_job_waits_for_its_key_or_for_a_place) {
-  const auto traced = [&](const char* name, int priority = 0) {
+struct PoolTrace : Priority {
+  void traced(const char* name, int priority = 0) {
     loop.set_debug([&](std::string_view line) { log(std::string(line)); });
     put(p, {.key = name, .priority = priority}, [](Ctx) -> Task<> { co_await sleep(10ms); });
     loop.set_debug({});
-  };
+  }
+};
+
+TEST_F(PoolTrace, POO_15_the_trace_says_whether_a_job_waits_for_its_key_or_for_a_place) {
   traced("x");
   expect_log("enqueue Job(x)");
   traced("x");
@@ -157,6 +160,27 @@ TEST_F(Priority, POO_15_the_trace_says_whether_a_job_waits_for_its_key_or_for_a_
   loop.poll();
   traced("z", 2);
   expect_log("enqueue Job(z) at priority 2: it waits for a place, with 2 running");
+}
+
+TEST_F(PoolTrace, POO_15_the_trace_counts_the_places_that_earlier_jobs_are_about_to_take) {
+  traced("x");
+  traced("x");
+  traced("y");
+  expect_log("enqueue Job(x), enqueue Job(x): it waits for its key, behind Job(x), enqueue Job(y)");
+  traced("z");
+  expect_log("enqueue Job(z): it waits for a place, with 0 running and 2 about to start");
+  traced("urgent", 1);
+  expect_log("enqueue Job(urgent) at priority 1");
+  loop.run();
+
+  traced("x");
+  traced("x");
+  loop.poll();
+  log.take();
+  traced("y");
+  expect_log("enqueue Job(y)");
+  traced("z");
+  expect_log("enqueue Job(z): it waits for a place, with 1 running and 1 about to start");
 }
 
 }  // namespace priority_test
