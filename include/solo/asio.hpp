@@ -5,6 +5,7 @@
 #include "solo/asio/async_wait.hpp"
 #include "solo/asio/awaitable.hpp"
 #include "solo/asio/channel.hpp"
+#include "solo/asio/detail/executor_route.hpp"
 #include "solo/asio/loop.hpp"
 #include "solo/asio/use_task.hpp"
 #include "solo/solo.hpp"

@@ -30,6 +30,11 @@ solo_add_compile_fail_test(job_old_gcc SOURCE job_old_gcc.cpp OLD_GCC_ONLY CASES
   AGGREGATE_MESSAGE "${advice}"
   AGGREGATE_EVENT "${advice}")
 
+solo_add_compile_fail_test(guest_old_gcc SOURCE guests.cpp OLD_GCC_ONLY CASES
+  OWNING_POST "${advice}")
+solo_add_compile_fail_test(guest_shapes SOURCE guests.cpp CASES
+  WITHOUT_ASIO "include <solo/asio.hpp>")
+
 solo_add_compile_fail_test(wait_shapes SOURCE waits.cpp CASES
   RETRY_OF_A_TASK "retry makes each attempt anew"
   FIRST_OF_A_CHILD "a child is always awaited to its end: use ctx.race"

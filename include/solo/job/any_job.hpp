@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "solo/export.hpp"
-#include "solo/job/detail/job_wait.hpp"
+#include "solo/job/detail/job_guest.hpp"
 #include "solo/job/remover.hpp"
 
 namespace solo {

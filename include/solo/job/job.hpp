@@ -84,6 +84,12 @@ class Job : public AnyJob {
   /// Awaits the `Outcome<T>`, and never throws it. Calling this observes the job.
   [[nodiscard]] OutcomeFuture<T> done() const { return observed<OutcomeFuture<T>>(); }
 
+  /// Lets a coroutine of another library await the value, on the loop's thread. It is resumed there
+  /// on a turn of its own, and may be destroyed or cancelled meanwhile, which leaves the job
+  /// running and unobserved. If what it would resume on is destroyed, the wait throws
+  /// `Cancelled(shutdown)`.
+  auto operator co_await() const { return value().operator co_await(); }
+
   /// Null until the end, and valid while a handle to the job exists. Reading it does not count as
   /// observing a failure.
   const Outcome<T>* outcome() const& {

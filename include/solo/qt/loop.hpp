@@ -5,6 +5,7 @@
 
 #include "solo/export.hpp"
 #include "solo/loop/loop.hpp"
+#include "solo/qt/detail/event_route.hpp"
 
 class QThreadPool;
 

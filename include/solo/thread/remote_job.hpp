@@ -1,9 +1,11 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
+#include <utility>
 
 #include "solo/job/job.hpp"
-#include "solo/thread/detail/remote_core.hpp"
+#include "solo/thread/detail/remote_guest.hpp"
 #include "solo/thread/remote_future.hpp"
 
 namespace solo {
@@ -48,6 +50,24 @@ class RemoteJob {
   void cancel(AnyReason reason = {},
               std::source_location where = std::source_location::current()) const {
     core().cancel(*loop_, Cancelled(std::move(reason), {}, where));
+  }
+
+  /// Lets a coroutine of another library await the value. It is resumed on its Asio executor, or
+  /// else by the solo loop or the Qt event loop of its thread; with none of those the wait throws
+  /// `WrongThread`. Destroying or cancelling the coroutine leaves the job running.
+  auto operator co_await() const { return detail::RemoteGuest<T>(core(), {}); }
+  /// The same as an awaitable that resumes on `loop`, which must be the awaiting thread's.
+  auto resume_on(Loop& loop) const {
+    return detail::DirectedRemote<T>(core(), {detail::Ref(detail::core_of(loop)), nullptr});
+  }
+  /// The same for any other executor. `post` is called on the job's thread, between steps, and has
+  /// its argument called where the coroutine belongs. It is not called if the job has ended
+  /// already.
+  template <std::invocable<Callback<void()>> F>
+  auto resume_on(F&& post) const {
+    detail::Destination destination{loop_, std::forward<F>(post)};
+    if (!destination.post) throw ArgumentError("resume_on needs something to call");
+    return detail::checked<F>(detail::DirectedRemote<T>(core(), std::move(destination)));
   }
 
   detail::TaskAwaiter<T> awaiter_in(detail::Frame& frame) const {

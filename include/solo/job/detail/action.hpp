@@ -101,7 +101,7 @@ Task<> perform(std::remove_reference_t<K>& action, Store& store) {
 template <class K>
 inline constexpr bool is_foreign_action = [] {
   using Returned = typename ActionTraits<K>::Returned;
-  return StandardAwaitable<Returned> && !Adaptable<Returned>;
+  return !FrameAware<Returned> && !Adaptable<Returned> && StandardAwaitable<Returned>;
 }();
 
 template <class K>

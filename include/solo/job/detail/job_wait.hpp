@@ -77,11 +77,18 @@ class JoinWait : public Wait, public Waiter {
   ~JoinWait() = default;
 };
 
+/// The standard awaiter that does what `W` does, for coroutines of other libraries.
+template <class W>
+class JobAwaiter;
+
 /// What waits for a job is made from: the job, with the `Wait` to use.
 template <class W>
 class JobFuture {
  public:
   using wait_type = W;
+
+  /// For coroutines of other libraries, as `Job` describes.
+  JobAwaiter<W> operator co_await() const;
 
  protected:
   friend struct Access;

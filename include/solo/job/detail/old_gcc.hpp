@@ -95,6 +95,17 @@ class Unbound : public X {
  public:
   using X::X;
   Unbound(X value) noexcept(std::is_nothrow_move_constructible_v<X>) : X(std::move(value)) {}
+
+  // The same refusal for coroutines of other libraries.
+  template <class Y = X>
+  auto operator co_await() const& -> decltype(std::declval<const Y&>().operator co_await()) {
+    return Y::operator co_await();
+  }
+  template <class Y = X>
+  auto operator co_await() && -> decltype(std::declval<const Y&>().operator co_await()) {
+    refuse_if_unbound<Unbound<Y>>();
+    return Y::operator co_await();
+  }
 };
 
 /// Text as a template argument, where the compiler prints it.
