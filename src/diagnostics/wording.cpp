@@ -2,7 +2,7 @@
 
 #include <array>
 #include <bit>
-#include <charconv>
+#include <cstdio>
 #include <string_view>
 
 #include "job/latch.hpp"
@@ -31,10 +31,13 @@ std::size_t utf8_length(std::string_view text) noexcept {
 
 std::string fixed_text(double number, int decimals) {
   std::array<char, 48> digits{};
-  char* const first = digits.data();
-  return {
-      first,
-      std::to_chars(first, first + digits.size(), number, std::chars_format::fixed, decimals).ptr};
+  // `std::to_chars` of a double is missing before macOS 13.
+  std::snprintf(digits.data(), digits.size(), "%.*f", decimals, number);
+  std::string text = digits.data();
+  // The locale has chosen the point, which may be several bytes long.
+  const std::size_t point = text.find_first_not_of("-0123456789");
+  const std::size_t fraction = text.find_first_of("0123456789", point);
+  return fraction == std::string::npos ? text : text.replace(point, fraction - point, ".");
 }
 
 std::string clipped_text(std::string_view text, std::size_t max_bytes) {
