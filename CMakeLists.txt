@@ -22,6 +22,7 @@ include(cmake/solo-old-gcc.cmake)
 find_package(Threads REQUIRED)
 
 add_library(solo)
+solo_add_sources(solo platform platform)
 solo_add_sources(solo engine loop job controller)
 solo_add_sources(solo thread thread toolkit view)
 solo_add_sources(solo diagnostics diagnostics)

@@ -4,6 +4,7 @@
 
 #include "controller/controller_core.hpp"
 #include "job/support.hpp"
+#include "platform/abi.hpp"
 #include "solo/controller/observer.hpp"
 
 namespace solo::detail {
@@ -83,7 +84,7 @@ SOLO_NOINLINE void ControllerCore::report_listener_error(const std::exception_pt
     user_->on_listener_error(failure);
   } catch (...) {
     loop().report_uncaught(failure);
-    if (std::current_exception() != error) report_hook_error(loop());
+    if (!is_same_error(std::current_exception(), error)) report_hook_error(loop());
   }
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "job/parts.hpp"
+#include "platform/per_thread.hpp"
 
 namespace solo::detail {
 namespace {
@@ -110,18 +111,22 @@ class KeptStates final : public Counted {
   Ref<Others> others_;
 };
 
-constinit thread_local KeptStates* kept_by_thread = nullptr;
+struct KeptByThread {
+  KeptStates* states = nullptr;
+};
+
+void drop_kept_by_thread() {
+  Ref<KeptStates>::adopt(std::exchange(per_thread<KeptByThread>().states, nullptr));
+}
 
 /// What destructors read after the thread's own has run is kept for good.
 KeptStates& need_kept_by_thread() {
-  struct Closer {
-    ~Closer() { Ref<KeptStates>::adopt(std::exchange(kept_by_thread, nullptr)); }
-  };
-  if (kept_by_thread == nullptr) {
-    kept_by_thread = make_ref<KeptStates>().leak();
-    thread_local const Closer closer;
+  KeptStates*& kept = per_thread<KeptByThread>().states;
+  if (kept == nullptr) {
+    kept = make_ref<KeptStates>().leak();
+    at_thread_end<drop_kept_by_thread>();
   }
-  return *kept_by_thread;
+  return *kept;
 }
 
 }  // namespace
@@ -145,7 +150,7 @@ void keep_state(const StateCell& state, const void* caller) {
 }
 
 void forget_states_of(const void* store) noexcept {
-  if (kept_by_thread != nullptr) kept_by_thread->forget(store);
+  if (KeptStates* const kept = per_thread<KeptByThread>().states) kept->forget(store);
 }
 
 }  // namespace solo::detail

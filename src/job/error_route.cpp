@@ -7,6 +7,7 @@
 #include "job/cascade.hpp"
 #include "job/parts.hpp"
 #include "job/support.hpp"
+#include "platform/abi.hpp"
 #include "solo/job/any_job.hpp"
 
 namespace solo::detail {
@@ -55,7 +56,7 @@ void report_hook_error(LoopCore& loop) noexcept {
 // Failing.
 
 Failed ErrorRoute::make_failure(const std::exception_ptr& error) const noexcept {
-  if (rethrown_ && rethrown_->error() == error) return *rethrown_;
+  if (rethrown_ && is_same_error(error, rethrown_->error())) return *rethrown_;
   Vector<JobSite> path;
   path.reserve(std::min<std::size_t>(std::size_t{job_.level} + 1, max_path));
   for (const JobCore* job = &job_; job != nullptr && path.size() < max_path; job = job->parent) {
@@ -70,7 +71,7 @@ void ErrorRoute::fail(const std::exception_ptr& error) noexcept {
     if (!job_.is_cancelled()) cancel_from_body(job_, cancellation_in(error));
   } else if (!job_.has_failed()) {
     set_failure(make_failure(error));
-  } else if (job_.failure().error() != error) {
+  } else if (!is_same_error(error, job_.failure().error())) {
     report_stray(error);
   }
 }
@@ -189,7 +190,7 @@ void ErrorRoute::answer(const Failed& failure) const noexcept {
     }
   } catch (...) {
     loop.report_uncaught(failure);
-    if (std::current_exception() != failure.error()) report_hook_error(loop);
+    if (!is_same_error(std::current_exception(), failure.error())) report_hook_error(loop);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "job/support.hpp"
+#include "platform/per_thread.hpp"
 
 namespace solo::detail {
 

@@ -1,10 +1,8 @@
 #include "solo/loop/failed.hpp"
 
-#include <cxxabi.h>
-
 #include <ostream>
 
-#include "solo/loop/detail/text.hpp"
+#include "platform/abi.hpp"
 #include "solo/loop/errors.hpp"
 
 namespace solo {
@@ -27,7 +25,7 @@ std::string Failed::message() const {
   } catch (const char* text) {
     return text != nullptr ? text : "nullptr";
   } catch (...) {
-    return "an exception of type " + detail::full_name(*abi::__cxa_current_exception_type());
+    return "an exception of type " + detail::current_exception_name();
   }
 }
 

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "loop/conductor.hpp"
+#include "platform/abi.hpp"
+#include "platform/per_thread.hpp"
 #include "solo/loop/loop.hpp"
 
 namespace solo::detail {
@@ -275,7 +277,7 @@ void LoopCore::report_uncaught(const Failed& failure) const noexcept {
     handler(failure);
   } catch (...) {
     print_uncaught(failure);
-    if (std::current_exception() != failure.error())
+    if (!is_same_error(std::current_exception(), failure.error()))
       print_uncaught(Failed(std::current_exception()));
   }
 }

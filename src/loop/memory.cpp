@@ -6,24 +6,13 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstdlib>
 #include <mutex>
 #include <utility>
 
+#include "platform/per_thread.hpp"
+#include "platform/system.hpp"
 #include "solo/loop/detail/list.hpp"
 #include "solo/loop/detail/ref.hpp"
-
-#if __has_include(<pthread.h>)
-#include <pthread.h>
-#endif
-
-#ifdef __ELF__
-// Weak, so that a sanitized program is recognised even if this library was built without.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-extern "C" [[gnu::weak]] void __asan_init();
-extern "C" [[gnu::weak]] void __tsan_init();
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-#endif
 
 namespace solo::detail {
 
@@ -35,9 +24,6 @@ namespace {
 constexpr std::size_t spare_bytes = std::size_t{1} << 20U;
 /// About how much it takes or gives back at a time.
 constexpr std::size_t batch_bytes = std::size_t{8} << 10U;
-constexpr std::size_t slab_alignment = std::size_t{32} << 10U;
-/// This leaves room for the heap's header, so that slabs can lie end to end.
-constexpr std::size_t slab_size = slab_alignment - 16;
 
 /// The greatest alignment, up to a page's, that a type of this size can have.
 constexpr std::size_t alignment_for(std::size_t size) noexcept {
@@ -46,11 +32,8 @@ constexpr std::size_t alignment_for(std::size_t size) noexcept {
 
 /// It stands at the start of its memory, where any of its blocks can find it.
 struct alignas(64) Slab : StackLink<Slab> {
-  /// Aligned `new` may round the size up, which leaves a slab's worth of gap after each.
   static Slab* make(std::size_t block_size) {
-    void* memory = nullptr;
-    if (::posix_memalign(&memory, slab_alignment, slab_size) != 0) throw std::bad_alloc();
-    auto* const slab = ::new (memory) Slab;
+    auto* const slab = ::new (allocate_slab()) Slab;
     slab->untouched = std::max(sizeof(Slab), alignment_for(block_size));
     return slab;
   }
@@ -78,26 +61,19 @@ struct Depot {
   Stack<Slab> slabs;
 };
 
-/// Never destroyed, since blocks may outlive the statics.
+/// Made when the first thread opens its lists, since a mutex is no constant everywhere. Never
+/// destroyed, since blocks may outlive the statics.
 union Depots {
-  constexpr Depots() : of_size() {}
+  constexpr Depots() : unmade() {}
   ~Depots() {}  // NOLINT(modernize-use-equals-default)
+  char unmade;
   std::array<Depot, block_sizes> of_size;
 };
 constinit Depots depots;
 
 enum class Lists : std::uint8_t { unopened, open, closed };
-constinit thread_local Lists lists = Lists::unopened;
 
 constexpr std::size_t size_at(std::size_t index) noexcept { return (index + 1) * block_step; }
-
-bool is_sanitized() noexcept {
-#ifdef __ELF__
-  return &__asan_init != nullptr || &__tsan_init != nullptr;
-#else
-  return false;
-#endif
-}
 
 /// Gives up to `count` blocks of a list back to their slabs.
 void give_back(std::size_t index, FreeList& list, std::size_t count) noexcept {
@@ -110,61 +86,64 @@ void give_back(std::size_t index, FreeList& list, std::size_t count) noexcept {
     block->next = std::exchange(slab.returned, block);
     if (--slab.blocks_out == 0) {
       slab.unstack();
-      std::free(&slab);
+      free_slab(&slab);
     } else if (!slab.is_stacked()) {
       depot.slabs.push(slab);
     }
   }
 }
 
-/// A child must not inherit a mutex from a thread that it does not have.
-void hold_depots_across_forks() noexcept {
-#if __has_include(<pthread.h>)
+void make_depots() noexcept {
+  ::new (&depots.of_size) std::array<Depot, block_sizes>;
+  // A child must not inherit a mutex from a thread that it does not have.
   constexpr auto lock = [] {
     for (Depot& depot : depots.of_size) depot.mutex.lock();
   };
   constexpr auto unlock = [] {
     for (Depot& depot : depots.of_size) depot.mutex.unlock();
   };
-  ::pthread_atfork(lock, unlock, unlock);
-#endif
+  around_forks(lock, unlock, unlock);
 }
 
-/// Gives the lists their room, and empties them for good when the thread ends.
-struct ListKeeper : Pinned {
-  ListKeeper() noexcept {
-    static std::once_flag once;
-    std::call_once(once, hold_depots_across_forks);
-    lists = Lists::open;
-    for (std::size_t index = 0; index < block_sizes; ++index) {
-      free_lists()[index].room = spare_bytes / size_at(index);
-    }
+/// Empties the lists for good.
+void close_lists() {
+  per_thread<Lists>() = Lists::closed;
+  for (std::size_t index = 0; index < block_sizes; ++index) {
+    FreeList& list = free_lists()[index];
+    if (list.head != nullptr) give_back(index, list, spare_bytes);
+    list.room = 0;
   }
-  ~ListKeeper() {
-    lists = Lists::closed;
-    for (std::size_t index = 0; index < block_sizes; ++index) {
-      if (free_lists()[index].head != nullptr) give_back(index, free_lists()[index], spare_bytes);
-      free_lists()[index].room = 0;
-    }
-  }
-};
+}
 
+/// Gives the lists their room.
 void open_lists() noexcept {
-  if (lists == Lists::unopened) thread_local const ListKeeper keeper;
+  if (per_thread<Lists>() != Lists::unopened) return;
+  static std::once_flag once;
+  std::call_once(once, make_depots);
+  per_thread<Lists>() = Lists::open;
+  for (std::size_t index = 0; index < block_sizes; ++index) {
+    free_lists()[index].room = spare_bytes / size_at(index);
+  }
+  at_thread_end<close_lists>();
+}
+
+/// On a 32-bit system, plain `new` aligns to less than a block's step.
+constexpr bool is_plain_new_enough(std::size_t alignment) noexcept {
+  return alignment <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 }
 
 }  // namespace
 
 void* allocate_on_heap(std::size_t size) {
   const std::size_t alignment = alignment_for(size);
-  return alignment == block_step ? ::operator new(size)
-                                 : ::operator new(size, std::align_val_t{alignment});
+  return is_plain_new_enough(alignment) ? ::operator new(size)
+                                        : ::operator new(size, std::align_val_t{alignment});
 }
 
 void deallocate_on_heap(void* block, std::size_t size) noexcept {
   const std::size_t alignment = alignment_for(size);
   // Not `?:`, of which Clang 19 makes both calls.
-  if (alignment == block_step) return ::operator delete(block);
+  if (is_plain_new_enough(alignment)) return ::operator delete(block);
   ::operator delete(block, std::align_val_t{alignment});
 }
 

@@ -1,10 +1,10 @@
 #include "solo/loop/detail/text.hpp"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-#include <memory>
+#include <algorithm>
+#include <array>
 #include <sstream>
+
+#include "platform/abi.hpp"
 
 namespace solo::detail {
 namespace {
@@ -26,17 +26,24 @@ std::string_view unqualified(std::string_view name) noexcept {
   return name.substr(start);
 }
 
-/// One of the values in a signature that ends `Values = {a, b}]` or `Values = <a, b>]`.
-std::string_view spelled_value(std::string_view signature, long long index) noexcept {
+/// What follows the bracket in `Values = {a, b}]` or `Values = <a, b>]`, or in MSVC's
+/// `spell_values<a,b>(void)`.
+std::string_view spelled_values(std::string_view signature) noexcept {
   constexpr std::string_view opening = "Values = ";
-  const std::string_view values = signature.substr(signature.find(opening) + opening.size() + 1);
+  const std::size_t found = signature.find(opening);
+  return signature.substr(
+      (found != std::string_view::npos ? found + opening.size() : signature.find('<')) + 1);
+}
+
+std::string_view spelled_value(std::string_view signature, long long index) noexcept {
+  const std::string_view values = spelled_values(signature);
   int depth = 0;
   std::size_t start = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     depth += nesting(values[i]);
     if (depth < 0 || (depth == 0 && values[i] == ',')) {
       if (index-- == 0) return values.substr(start, i - start);
-      start = i + 2;
+      start = i + 1;
     }
   }
   return {};
@@ -44,10 +51,22 @@ std::string_view spelled_value(std::string_view signature, long long index) noex
 
 }  // namespace
 
-std::string full_name(const std::type_info& type) {
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
-  return name ? name.get() : type.name();
+std::string without_type_keywords(std::string_view name) {
+  constexpr std::array<std::string_view, 4> keywords{"class ", "struct ", "union ", "enum "};
+  std::string plain;
+  while (!name.empty()) {
+    const bool starts_word =
+        plain.empty() || std::string_view("<(, ").find(plain.back()) != std::string_view::npos;
+    const auto found = std::ranges::find_if(
+        keywords, [&](std::string_view word) { return name.starts_with(word); });
+    if (starts_word && found != keywords.end()) {
+      name.remove_prefix(found->size());
+    } else {
+      plain += name.front();
+      name.remove_prefix(1);
+    }
+  }
+  return plain;
 }
 
 std::string short_name(const std::type_info& type) {
@@ -55,8 +74,7 @@ std::string short_name(const std::type_info& type) {
 }
 
 std::string threw_text(std::string_view part) {
-  return "<" + std::string(part) + " threw " + full_name(*abi::__cxa_current_exception_type()) +
-         ">";
+  return "<" + std::string(part) + " threw " + current_exception_name() + ">";
 }
 
 std::string streamed_text(void (*write)(std::ostream&, const void*), const void* value) {

@@ -11,10 +11,7 @@
 #include <thread>
 
 #include "loop/blocking.hpp"
-
-#if __has_include(<pthread.h>)
-#include <pthread.h>
-#endif
+#include "platform/system.hpp"
 
 namespace solo::detail {
 namespace {
@@ -118,11 +115,9 @@ constinit std::atomic<DefaultPool*> pool_of_process = nullptr;
 
 /// A forked child has none of the threads, and may find the mutex held, so it starts afresh.
 void forget_pool_in_children() {
-#if __has_include(<pthread.h>)
   // This keeps the parent's pool within reach of a leak checker.
   static constinit std::atomic<DefaultPool*> inherited = nullptr;
-  ::pthread_atfork(nullptr, nullptr, [] { inherited = pool_of_process.exchange(nullptr); });
-#endif
+  around_forks(nullptr, nullptr, [] { inherited = pool_of_process.exchange(nullptr); });
 }
 
 DefaultPool& default_pool() {

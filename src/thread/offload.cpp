@@ -64,11 +64,20 @@ class Offload final : public Beacon, Errand {
       const Scoped<Errand*> errand(current_errand, this);
       work_.call(work_.callable, stop_.get_token());
     } catch (...) {
-      was_cut_short_ = std::current_exception() == interruption_;
+      was_cut_short_ = is_interruption(std::current_exception());
       if (!was_cut_short_) error = std::current_exception();
     }
     interruption_ = nullptr;
     light();
+  }
+
+  /// Microsoft's ABI copies an exception at each rethrow, but the copies share their record.
+  bool is_interruption(const std::exception_ptr& thrown) const noexcept {
+    if (thrown == interruption_) return true;
+    if (!interruption_ || !is_cancelled_exception(thrown)) return false;
+    const Cancelled caught = cancellation_in(thrown);
+    const Cancelled own = cancellation_in(interruption_);
+    return Access::record(caught).get() == Access::record(own).get();
   }
 
   std::string why_dropped() const {

@@ -13,6 +13,7 @@
 #include "solo/loop/detail/list.hpp"
 #include "solo/loop/detail/loop_core.hpp"
 #include "solo/loop/detail/ref.hpp"
+#include "solo/loop/detail/thread_life.hpp"
 
 namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail {
 
@@ -36,18 +37,6 @@ std::unique_ptr<Step> make_step(F handler) {
 /// Cheaper to get than a `std::thread::id`.
 using ThreadId = const void*;
 inline ThreadId this_thread_id() noexcept { return &detail::this_thread(); }
-
-/// Expires as the calling thread ends. Destructors of statics may still ask after that.
-inline std::weak_ptr<void> life_of_this_thread() {
-  static thread_local bool has_ended = false;
-  struct Life {
-    ~Life() { has_ended = true; }
-    std::shared_ptr<void> token = std::make_shared<char>();
-  };
-  if (has_ended) return {};
-  static thread_local const Life life;
-  return life.token;
-}
 
 /// Lets one thread at a time use a loop. Unlike a strand of Asio's, it costs a handler that meets
 /// nobody only two atomic instructions. One that does meet somebody joins a queue.
@@ -215,7 +204,7 @@ class Gate : detail::Pinned {
   void begin_lease() {
     cancel_lease();
     lessee_ = this_thread_id();
-    lessee_life_ = life_of_this_thread();
+    lessee_life_ = detail::life_of_this_thread();
   }
 
   void cancel_lease() noexcept {

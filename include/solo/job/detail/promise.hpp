@@ -123,8 +123,8 @@ struct FrameMemory {
   }
 };
 
-/// The allocator infers a frame's alignment from its size, which Clang does not round up to it.
-#ifdef __clang__
+/// The allocator infers a frame's alignment from its size, which only GCC rounds up to it.
+#if defined(__clang__) || defined(_MSC_VER)
 inline constexpr std::size_t frame_step = 64;
 #else
 inline constexpr std::size_t frame_step = 1;

@@ -2,7 +2,14 @@
 
 // What solo's headers ask of the compiler beyond the standard, in each compiler's spelling.
 
+#include <version>
+
 #include "solo/export.hpp"
+
+#ifdef _LIBCPP_HAS_NO_EXPERIMENTAL_STOP_TOKEN
+#error \
+    "solo needs std::stop_token, which libc++ before version 20 has only with -fexperimental-library"
+#endif
 
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
@@ -45,17 +52,9 @@
 /// `thread_local`, so on Windows this is a real call.
 #ifdef _WIN32
 #define SOLO_DECLARE_PER_THREAD(Type, name) SOLO_API Type& name() noexcept
-#define SOLO_DEFINE_PER_THREAD(Type, name)     \
-  Type& name() noexcept {                      \
-    static constinit thread_local Type mine{}; \
-    return mine;                               \
-  }                                            \
-  static_assert(true)
 #else
 #define SOLO_DECLARE_PER_THREAD(Type, name)                            \
   SOLO_API extern constinit thread_local Type name##_variable;         \
   SOLO_ALWAYS_INLINE Type& name() noexcept { return name##_variable; } \
   static_assert(true)
-#define SOLO_DEFINE_PER_THREAD(Type, name) \
-  constinit thread_local Type name##_variable {}
 #endif

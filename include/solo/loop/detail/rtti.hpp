@@ -23,6 +23,10 @@ To* cast_to(From* object) noexcept {
   return dynamic_cast<To*>(object);
 }
 
+/// In a handler of `error`: where `error` itself has the part that was `caught`. This ABI rethrows
+/// a copy, which ends with the handler.
+SOLO_API const void* lasting_part(const std::exception_ptr& error, const void* caught) noexcept;
+
 #else
 
 /// Whether they have one name, and are not declared in a function or an anonymous namespace.
@@ -65,7 +69,11 @@ const E* thrown_as(const std::exception_ptr& error) noexcept {
   try {
     std::rethrow_exception(error);
   } catch (const E& caught) {
+#ifdef _MSC_VER
+    return static_cast<const E*>(lasting_part(error, &caught));
+#else
     return &caught;
+#endif
   } catch (...) {
     return nullptr;
   }

@@ -18,6 +18,8 @@ namespace solo::detail {
 /// The type as source code spells it, and the same without its enclosing scopes.
 SOLO_API std::string full_name(const std::type_info& type);
 SOLO_API std::string short_name(const std::type_info& type);
+/// MSVC spells a type `class Box<struct Item>`.
+SOLO_API std::string without_type_keywords(std::string_view name);
 
 /// `<PART threw TYPE>` for the exception being handled.
 SOLO_API std::string threw_text(std::string_view part);
