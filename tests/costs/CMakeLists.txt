@@ -2,6 +2,10 @@
 if(SOLO_SANITIZE MATCHES "thread")
   return()
 endif()
+# They count and limit what glibc's heap gives out.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
 
 # A program of its own, since it replaces the global operator new.
 solo_add_test(costs_test SOURCES heap.cpp allocation_failure_test.cpp growth_test.cpp)

@@ -9,8 +9,7 @@
 #include <utility>
 
 #include "solo/loop/detail/memory.hpp"
-
-extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
+#include "support/sanitizer.hpp"
 
 namespace heap {
 namespace {
@@ -33,9 +32,7 @@ void* allocate(std::size_t size, std::align_val_t alignment = {}) {
 }  // namespace
 
 std::size_t live_bytes() {
-  if (&__sanitizer_get_current_allocated_bytes != nullptr) {
-    return __sanitizer_get_current_allocated_bytes();
-  }
+  if (const std::size_t bytes = support::sanitized_bytes()) return bytes;
   const auto info = mallinfo2();
   return info.uordblks + info.hblkhd;
 }

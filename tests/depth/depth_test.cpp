@@ -2,7 +2,6 @@
 // number of steps that never suspend. Each test runs on a thread with a small stack.
 
 #include <gtest/gtest.h>
-#include <pthread.h>
 
 #include <chrono>
 #include <cstddef>
@@ -11,6 +10,7 @@
 
 #include "solo/solo.hpp"
 #include "solo/testing.hpp"
+#include "support/sized_stack.hpp"
 
 namespace depth_test {
 
@@ -25,18 +25,10 @@ constexpr int many = 1'000'000;
 
 /// Calls `test` with a loop, which is destroyed on the small stack too.
 void on_small_stack(solo::Callback<void(TestLoop&)> test) {
-  const auto run = [](void* erased) -> void* {
+  support::run_on_stack_of(std::size_t{256} * 1024, [&] {
     TestLoop loop;
-    EXPECT_NO_THROW((*static_cast<decltype(test)*>(erased))(loop));
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  ASSERT_EQ(pthread_attr_setstacksize(&attributes, std::size_t{256} * 1024), 0);
-  pthread_t thread{};
-  ASSERT_EQ(pthread_create(&thread, &attributes, run, &test), 0);
-  pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
+    EXPECT_NO_THROW(test(loop));
+  });
 }
 
 /// How many levels have begun, and how many of those have had their locals destroyed.

@@ -1,9 +1,8 @@
-#include <unistd.h>
-
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <random>
 #include <sstream>
 #include <system_error>
 
@@ -204,8 +203,8 @@ TEST_F(Trace, outlasts_its_loop_and_shares_one_with_others) {
 
 TEST_F(Trace, saves_by_the_name_of_the_file_and_reports_one_that_cannot_be_written) {
   const solo::TraceRecorder recorder(loop);
-  const std::filesystem::path stem =
-      std::filesystem::temp_directory_path() / ("solo-trace-" + std::to_string(getpid()));
+  const std::filesystem::path stem = std::filesystem::temp_directory_path() /
+                                     ("solo-trace-" + std::to_string(std::random_device()()));
   const auto first_line = [&](const char* extension) {
     const std::string file = stem.string() + extension;
     recorder.save(file);

@@ -2,6 +2,9 @@
 if(SOLO_SANITIZE)
   return()
 endif()
+if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
 
 find_program(SOLO_GDB gdb)
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)

@@ -1,22 +1,15 @@
 // Runs a range of seeds. README.md lists the properties and the settings.
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <functional>
 #include <string>
 
 #include "model/program.hpp"
-
-// Null unless the program runs under a sanitizer.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
-extern "C" [[gnu::weak]] void __sanitizer_set_death_callback(void (*callback)());
-// NOLINTEND(bugprone-reserved-identifier)
+#include "support/death.hpp"
+#include "support/sanitizer.hpp"
 
 namespace model {
 namespace {
@@ -28,34 +21,9 @@ constexpr unsigned seconds_until_hung = 60;
 /// How to replay the program that is running. It is ready for a signal handler to print.
 std::array<char, 100> replay_line{};
 
-void print_replay_line() {
-  [[maybe_unused]] const auto written =
-      ::write(STDERR_FILENO, replay_line.data(), std::strlen(replay_line.data()));
-}
-
-void print_seed_on_death() {
-  const auto die = [](int signal) {
-    print_replay_line();
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
-  };
-  std::signal(SIGABRT, die);
-  std::signal(SIGALRM, die);
-  if (&__sanitizer_set_death_callback != nullptr) {
-    __sanitizer_set_death_callback(&print_replay_line);
-  } else {
-    std::signal(SIGSEGV, die);
-  }
-}
-
 std::uint64_t setting(const char* name, std::uint64_t otherwise) {
   const char* const text = std::getenv(name);
   return text != nullptr ? std::stoull(text) : otherwise;
-}
-
-std::size_t bytes_in_use() {
-  const bool is_known = &__sanitizer_get_current_allocated_bytes != nullptr;
-  return is_known ? __sanitizer_get_current_allocated_bytes() : 0;
 }
 
 struct Result {
@@ -92,33 +60,33 @@ std::string check_story(std::uint64_t seed, Tally& tally, bool is_telling) {
 }
 
 std::string check_seed(std::uint64_t seed, Tally& tally, bool is_telling) {
-  std::size_t before = bytes_in_use();
+  std::size_t before = support::sanitized_bytes();
   std::string violation = check_story(seed, tally, is_telling);
-  if (!violation.empty() || bytes_in_use() <= before) return violation;
+  if (!violation.empty() || support::sanitized_bytes() <= before) return violation;
   // What is made once for the whole process does not come back in a second run.
   Tally repeated;
-  before = bytes_in_use();
+  before = support::sanitized_bytes();
   check_story(seed, repeated, false);
-  return bytes_in_use() > before ? "all memory is freed" : "";
+  return support::sanitized_bytes() > before ? "all memory is freed" : "";
 }
 
 TEST(Model, random_programs_keep_every_property) {
   const std::uint64_t first = setting("SOLO_MODEL_SEED", 1);
   const std::uint64_t count = setting("SOLO_MODEL_COUNT", quick_slice);
-  print_seed_on_death();
+  support::print_on_death(replay_line.data());
   Tally tally;
   int failures = 0;
   for (std::uint64_t seed = first; seed - first < count && failures < most_failures; ++seed) {
     std::snprintf(replay_line.data(), replay_line.size(),
                   "Replay with SOLO_MODEL_SEED=%llu SOLO_MODEL_COUNT=1\n",
                   static_cast<unsigned long long>(seed));
-    alarm(seconds_until_hung);
+    support::die_after(seconds_until_hung);
     const std::string violation = check_seed(seed, tally, count == 1);
     if (violation.empty()) continue;
     ++failures;
     ADD_FAILURE() << "Broken: " << violation << ". " << replay_line.data();
   }
-  alarm(0);
+  support::die_after(0);
   replay_line = {};
 
   const std::pair<const char*, std::uint64_t> figures[] = {

@@ -1,5 +1,7 @@
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <atomic>
 #include <functional>
@@ -178,6 +180,7 @@ TEST(Offload, THR_9_a_default_pool_that_is_jammed_at_its_limit_fails_the_work_be
   EXPECT_THROW(offload_behind_blocked_work(512).value(), SourceLost);
 }
 
+#ifndef _WIN32
 TEST(Offload, THR_9_works_in_a_forked_child) {
 #ifdef __has_feature
 #if __has_feature(thread_sanitizer)
@@ -192,5 +195,6 @@ TEST(Offload, THR_9_works_in_a_forked_child) {
   ::waitpid(child, &status, 0);
   EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == 5) << status;
 }
+#endif
 
 }  // namespace offload_test
