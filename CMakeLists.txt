@@ -13,6 +13,12 @@ option(SOLO_WITH_QT "Build solo::qt if Qt is found" ON)
 option(SOLO_WITH_LINT "Build the clang-tidy plugin if Clang is found" ${PROJECT_IS_TOP_LEVEL})
 option(SOLO_REQUIRE_ALL "Fail, rather than leave a part out, when a dependency is missing" OFF)
 set(SOLO_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined or thread")
+set(SOLO_GOOGLETEST_SOURCE "" CACHE PATH "GoogleTest's source, to build in place of its package")
+
+include(cmake/solo-compiler.cmake)
+if(solo_refusal)
+  message(FATAL_ERROR "${solo_refusal}")
+endif()
 
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
@@ -29,6 +35,8 @@ solo_add_sources(solo diagnostics diagnostics)
 solo_add_sources(solo testing testing)
 add_library(solo::solo ALIAS solo)
 target_compile_features(solo PUBLIC cxx_std_20)
+# An installed package finds out for itself what its consumer needs.
+target_compile_options(solo PUBLIC $<BUILD_INTERFACE:${solo_library_flags}>)
 target_include_directories(solo
   PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

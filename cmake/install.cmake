@@ -14,7 +14,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/solo)
 install(FILES tools/gdb/solo_printers.py DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/solo/gdb)
 
 write_basic_package_version_file(solo-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/solo-config.cmake cmake/solo-old-gcc.cmake
+install(FILES cmake/solo-config.cmake cmake/solo-compiler.cmake cmake/solo-old-gcc.cmake
   ${PROJECT_BINARY_DIR}/solo-config-version.cmake
   DESTINATION ${SOLO_INSTALL_CMAKEDIR})
 

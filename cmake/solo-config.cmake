@@ -1,8 +1,16 @@
 # find_package(solo [COMPONENTS asio qt]) defines solo::solo, and solo::<component> for each one.
 
+include("${CMAKE_CURRENT_LIST_DIR}/solo-compiler.cmake")
+if(solo_refusal)
+  set(solo_FOUND FALSE)
+  set(solo_NOT_FOUND_MESSAGE "${solo_refusal}")
+  return()
+endif()
+
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 include("${CMAKE_CURRENT_LIST_DIR}/solo-targets.cmake")
+set_property(TARGET solo::solo APPEND PROPERTY INTERFACE_COMPILE_OPTIONS ${solo_library_flags})
 include("${CMAKE_CURRENT_LIST_DIR}/solo-old-gcc.cmake")
 
 list(APPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_LIST_DIR}")

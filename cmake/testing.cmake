@@ -1,7 +1,11 @@
 # The functions that folders under tests/ use. CONTRIBUTING.md shows them in use.
 
-find_package(GTest CONFIG QUIET)
-if(NOT GTest_FOUND)
+if(SOLO_GOOGLETEST_SOURCE)
+  include(${CMAKE_CURRENT_LIST_DIR}/googletest.cmake)
+else()
+  find_package(GTest CONFIG QUIET)
+endif()
+if(NOT TARGET GTest::gtest)
   solo_leave_out("the tests" "GoogleTest")
   return()
 endif()
@@ -11,7 +15,9 @@ endif()
 add_library(solo_test_base INTERFACE)
 target_include_directories(solo_test_base INTERFACE tests)
 target_link_libraries(solo_test_base INTERFACE solo::solo GTest::gtest)
-target_compile_options(solo_test_base INTERFACE -fPIC)
+if(NOT WIN32)
+  target_compile_options(solo_test_base INTERFACE -fPIC)
+endif()
 
 file(CONFIGURE OUTPUT test_pch.cpp CONTENT "")
 add_library(solo_test_pch OBJECT ${PROJECT_BINARY_DIR}/test_pch.cpp)
@@ -51,7 +57,7 @@ endfunction()
 #                            [LIBRARIES <target>...] [OLD_GCC_ONLY])
 # The build compiles <file> as it stands. Each case is a ctest entry, <name>.<macro>, which passes
 # if defining <macro> makes the compiler fail with a message that matches <regex>.
-# OLD_GCC_ONLY limits the cases to g++ 12.
+# OLD_GCC_ONLY limits the cases to g++ 12. MSVC and cross compilers run none.
 function(solo_add_compile_fail_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "OLD_GCC_ONLY" "SOURCE" "CASES;LIBRARIES")
   add_library(${name} OBJECT ${arg_SOURCE})
@@ -65,15 +71,16 @@ function(solo_add_compile_fail_test name)
   else()
     set(no_source_lines -fno-caret-diagnostics)
   endif()
-  if(arg_OLD_GCC_ONLY AND NOT solo_is_old_gcc)
+  if(MSVC OR CMAKE_CROSSCOMPILING OR (arg_OLD_GCC_ONLY AND NOT solo_is_old_gcc))
     return()
   endif()
 
   cmake_path(ABSOLUTE_PATH arg_SOURCE)
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${solo_library_flags}")
   while(arg_CASES)
     list(POP_FRONT arg_CASES macro regex)
     add_test(NAME ${name}.${macro} COMMAND ${CMAKE_COMMAND}
-      "-DCOMPILER=${CMAKE_CXX_COMPILER};-std=c++20;-fsyntax-only;${no_source_lines}"
+      "-DCOMPILER=${CMAKE_CXX_COMPILER};${flags};-std=c++20;-fsyntax-only;${no_source_lines}"
       "-DINCLUDES=$<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>"
       "-DDEFINITIONS=${macro};$<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>"
       "-DSOURCE=${arg_SOURCE}" "-DEXPECTED=${regex}"

@@ -10,6 +10,11 @@ add_library(solo_asio INTERFACE)
 target_link_libraries(solo_asio INTERFACE solo::solo)
 solo_add_component(asio solo_asio)
 
+# Asio names these to MSVC's linker itself, and to no other.
+if(MINGW)
+  target_link_libraries(solo_asio INTERFACE ws2_32 mswsock)
+endif()
+
 # For this project's own programs: the component with one Asio or the other.
 if(SOLO_ASIO_INCLUDE_DIR)
   add_library(solo_with_asio INTERFACE)
