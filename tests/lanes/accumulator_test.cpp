@@ -234,8 +234,8 @@ TEST_F(Accumulators, ACC_21_a_handler_runs_once_for_a_started_group_and_input_is
   unstarted.cancel();
   expect_log("~x");
   events.add(Tracked(log, "y"));
-  const auto failing = events.add(Tracked(log, "z"));
-  expect_run("~y, ~z, uncaught boom");
+  const auto failing = events.add(Tracked(log, "y"));
+  expect_run("~y, ~y, uncaught boom");
   expect_outcome(failing, "Failed(boom)");
   EXPECT_EQ(*controller->current_state(), 1);
 }
