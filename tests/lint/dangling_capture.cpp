@@ -1,6 +1,7 @@
 #include <chrono>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "samples.hpp"
 
@@ -167,3 +168,62 @@ struct Unrelated {
 void same_name_in_another_library(Unrelated& queue, int id) {
   queue.enqueue([&] { use(id); });
 }
+
+namespace nursery {
+
+using solo::JobContext;
+using solo::Nursery;
+using solo::Task;
+
+Task<> fetch(const std::string& name);
+
+// [nursery]
+Task<> fetch_all(JobContext ctx, int count) {
+  int fetched = 0;
+  co_await ctx.nursery([&](Nursery n) -> Task<> {
+    for (int i = 0; i < count; ++i) {
+      co_await n.start([&] { use(i); });  // warning: 'i' is borrowed
+      co_await n.start([&fetched, i] { fetched += i; });
+    }
+  });
+}
+// [/nursery]
+
+Task<> tasks_and_siblings(JobContext ctx, std::vector<std::string> names) {
+  co_await ctx.nursery([&, copy = names](Nursery n) -> Task<> {
+    for (const std::string& name : names) n.start(fetch(name));
+    n.start(fetch(std::to_string(1)));  // warning: a temporary is borrowed
+    auto& shared = ctx.make<int>(0);
+    n.start([&] { use(shared, copy, ctx); });
+    n.start([&n, &names, owned = 1](JobContext) {
+      const int own = 0;
+      n.start([&] { use(names, n); });
+      n.start([&] { use(own); });    // warning: 'own' is borrowed
+      n.start([&] { use(owned); });  // warning: 'owned' is borrowed
+    });
+    co_return;
+  });
+  co_await ctx.nursery([](Nursery n) {
+    n.start([&] { n.cancel(); });  // warning: 'n' is borrowed
+    n.start([n] { n.cancel(); });
+  });
+}
+
+void in_a_helper(const Nursery& n, std::string name, Api& api) {
+  n.start([&] { use(name); });  // warning: 'name' is borrowed
+  n.start([&] { use(api, n); });
+}
+
+Task<> the_context_stands_for_the_block(JobContext ctx) {
+  int outside = 0;
+  co_await ctx.nursery([&](Nursery n) -> Task<> {
+    int inside = 0;
+    ctx.on_dispose([&] { use(outside); });
+    ctx.on_dispose([&] { use(inside); });   // warning: 'inside' is borrowed
+    ctx.unattended([&] { use(outside); });  // warning: 'outside' is borrowed
+    n.start([&](JobContext child) -> Task<> { co_await child.abandonable([&] { use(outside); }); });
+    co_return;
+  });
+}
+
+}  // namespace nursery

@@ -43,7 +43,8 @@ class DanglingCapture final : public FunctionCheck {
   void inspect_kept(const CallExpr& call, Keeping keeping, const FunctionDecl& function) {
     const auto judge = [&](const Borrow& borrow) {
       if (!can_die_first(borrow, keeping.kept, call, function)) return;
-      report(borrow, call.getDirectCallee()->getName(), keeping.kept == Kept::until_job_ends);
+      report(borrow, call.getDirectCallee()->getName(),
+             keeping.kept == Kept::until_job_ends || keeping.kept == Kept::by_nursery);
       if (keeping.exit == nullptr) return;
       diag(keeping.exit->getBeginLoc(),
            "the body can end here, before it awaits the child; await it at once, or use 'run_all'",

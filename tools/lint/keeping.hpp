@@ -119,6 +119,7 @@ inline std::optional<Keeping> keeping_of(const CallExpr& call, const FunctionDec
       (as_solo_call(&call, {"each"}) && wait_for(call, function) == nullptr)) {
     return Keeping{Kept::indefinitely};
   }
+  if (is_method_of(call, "Nursery", "start")) return Keeping{Kept::by_nursery};
   if (as_context_call(&call, {"abandonable"})) return Keeping{Kept::while_running};
   if (as_context_call(&call, {"start", "on_dispose", "on_discard", "unattended"}) ||
       as_solo_call(&call, {"dispose", "discard"}) ||

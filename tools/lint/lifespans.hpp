@@ -11,6 +11,7 @@ namespace solo::lint {
 /// How long the library may keep a callable.
 enum class Kept {
   until_job_ends,  ///< past the body's locals, but not past the job's captures
+  by_nursery,      ///< past the locals of its block and of its siblings, and no others
   while_running,   ///< an abandoned action: it keeps the frames of its own job, and no others
   past_return,     ///< an unstarted job, returned to a caller that may run it at once
   indefinitely,    ///< a job of its own
@@ -34,6 +35,11 @@ inline bool invites_temporaries(QualType reference) {
 inline bool is_body(const FunctionDecl& function) {
   return function.getNumParams() > 0 &&
          is_solo_type(function.getParamDecl(0)->getType(), {"JobContext"});
+}
+
+inline bool is_block(const FunctionDecl& function) {
+  return function.getNumParams() == 1 &&
+         is_solo_type(function.getParamDecl(0)->getType(), {"Nursery"});
 }
 
 inline bool holds_copy(const CXXRecordDecl& closure, const VarDecl& variable) {
@@ -89,9 +95,30 @@ inline bool is_the_callers(const Borrow& borrow) {
 inline bool invites_short_lives(const VarDecl& parameter, Kept kept) {
   // What the engine passes to a body lasts as long as the job.
   const bool is_of_helper = !isLambdaCallOperator(parameter.getDeclContext());
-  if (kept != Kept::indefinitely && (kept != Kept::until_job_ends || !is_of_helper)) return false;
+  const bool outlasts_helpers = kept == Kept::until_job_ends || kept == Kept::by_nursery;
+  if (kept != Kept::indefinitely && (!outlasts_helpers || !is_of_helper)) return false;
   const QualType type = parameter.getType();
   return is_view(type) || (type->isReferenceType() && invites_temporaries(type));
+}
+
+/// Whether `variable` can die before a child that `function` starts in a nursery.
+inline bool dies_before_nursery(const VarDecl& variable, const FunctionDecl& function) {
+  const bool is_handle =
+      isa<ParmVarDecl>(variable) && is_solo_type(variable.getType(), {"Nursery"});
+  if (is_handle && variable.getType()->isReferenceType()) return false;
+  for (const FunctionDecl* scope = &function; scope != nullptr;
+       scope = dyn_cast<FunctionDecl>(scope->getParent()->getParent())) {
+    const bool is_declared_here = variable.getDeclContext() == scope;
+    if (is_block(*scope)) {
+      const bool is_kept = variable.isInitCapture() ||
+                           (is_handle && isa_and_nonnull<CoroutineBodyStmt>(scope->getBody()));
+      return is_declared_here && !is_kept;
+    }
+    if (is_declared_here) return true;
+    if (!isLambdaCallOperator(scope)) break;
+    if (holds_copy(*cast<CXXMethodDecl>(scope)->getParent(), variable)) return true;
+  }
+  return false;
 }
 
 /// Whether what is borrowed can die before a callable that `call`, in `function`, hands over.
@@ -101,6 +128,7 @@ inline bool can_die_first(const Borrow& borrow, Kept kept, const CallExpr& call,
   if (borrow.of == Borrow::Of::job_object) return kept == Kept::indefinitely;
   const VarDecl& variable = *borrow.owner;
   if (is_the_callers(borrow) && !invites_short_lives(variable, kept)) return false;
+  if (kept == Kept::by_nursery) return dies_before_nursery(variable, function);
   if (kept == Kept::past_return) {
     return variable.getDeclContext() == &function && !variable.isInitCapture();
   }
@@ -109,6 +137,12 @@ inline bool can_die_first(const Borrow& borrow, Kept kept, const CallExpr& call,
   for (const DeclContext* scope = &function; isLambdaCallOperator(scope);
        scope = scope->getParent()->getParent()) {
     const auto& lambda = cast<CXXMethodDecl>(*scope);
+    // All that a nursery's block starts, but for unattended work, ends before what is outside it.
+    const bool is_outside_a_block =
+        is_block(lambda) && (scope != variable.getDeclContext() || variable.isInitCapture());
+    if (is_outside_a_block && kept != Kept::indefinitely && !as_solo_call(&call, {"unattended"})) {
+      return false;
+    }
     if (holds_copy(*lambda.getParent(), variable)) {
       if (kept == Kept::until_job_ends) return !is_body(lambda);
       return kept == Kept::indefinitely || is_outside_the_job;
