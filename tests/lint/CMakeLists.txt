@@ -35,10 +35,15 @@ foreach(sample dangling_capture incomplete_key skipped_rollback stale_snapshot)
   add_lint_test(${sample} ${check} ${CMAKE_CURRENT_SOURCE_DIR}/${sample}.cpp)
 endforeach()
 
-foreach(sample everyday_mistakes gcc_faults)
+foreach(sample everyday_mistakes gcc_faults lost_errors)
   target_sources(lint_samples PRIVATE ${sample}.cpp)
   add_lint_test(${sample} solo-* ${CMAKE_CURRENT_SOURCE_DIR}/${sample}.cpp)
 endforeach()
+
+add_test(NAME lint.fixes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fixes.py
+  ${SOLO_CLANG_TIDY} ${plugin} ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/include
+  ${CMAKE_CURRENT_SOURCE_DIR}/lost_errors.cpp)
+set_tests_properties(lint.fixes PROPERTIES LABELS lint TIMEOUT 300 FIXTURES_REQUIRED lint)
 
 # An example whose dependencies are missing is not compiled, and is skipped.
 if(SOLO_BUILD_EXAMPLES)

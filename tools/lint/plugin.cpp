@@ -3,10 +3,13 @@
 #include <clang-tidy/ClangTidyModule.h>
 #include <clang-tidy/ClangTidyModuleRegistry.h>
 
+#include "blanket_ignore.hpp"
 #include "dangling_capture.hpp"
 #include "dangling_task.hpp"
+#include "dropped_outcome.hpp"
 #include "gcc_faults.hpp"
 #include "incomplete_key.hpp"
+#include "late_release.hpp"
 #include "skipped_rollback.hpp"
 #include "stale_snapshot.hpp"
 
@@ -16,11 +19,14 @@ namespace {
 class Module final : public tidy::ClangTidyModule {
  public:
   void addCheckFactories(tidy::ClangTidyCheckFactories& checks) override {
+    checks.registerCheck<BlanketIgnore>("solo-blanket-ignore-failure");
     checks.registerCheck<DanglingCapture>("solo-dangling-capture");
     checks.registerCheck<DanglingTask>("solo-dangling-task");
     checks.registerCheck<DoubleDestruction>("solo-gcc12-double-destruction");
+    checks.registerCheck<DroppedOutcome>("solo-dropped-outcome");
     checks.registerCheck<EagerOperand>("solo-gcc-eager-operand");
     checks.registerCheck<IncompleteKey>("solo-incomplete-key");
+    checks.registerCheck<LateRelease>("solo-late-release");
     checks.registerCheck<SkippedRollback>("solo-skipped-rollback");
     checks.registerCheck<StaleSnapshot>("solo-stale-snapshot");
   }
