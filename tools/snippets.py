@@ -88,9 +88,13 @@ def main():
     parser.add_argument("--write", action="store_true", help="refresh the blocks that differ")
     parser.add_argument("--root", type=Path, default=Path(__file__).parent.parent)
     parser.add_argument("--compile-commands", type=Path, help="must list each .cpp file")
+    parser.add_argument("--compiled-elsewhere", type=Path, nargs="*", default=[])
     args = parser.parse_args()
 
-    compiled = compiled_files(args.compile_commands) if args.compile_commands else None
+    compiled = None
+    if args.compile_commands:
+        compiled = compiled_files(args.compile_commands)
+        compiled.update((args.root / file).resolve() for file in args.compiled_elsewhere)
     pages = sorted([*args.root.glob("README.md"), *args.root.glob("docs/**/*.md")])
     problems = [p for page in pages for p in check_page(args.root, page, compiled, args.write)]
     return "\n".join(problems) or None
