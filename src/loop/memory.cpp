@@ -30,10 +30,13 @@ constexpr std::size_t alignment_for(std::size_t size) noexcept {
   return std::clamp<std::size_t>(size & (~size + 1), block_step, 4096);
 }
 
+struct Depot;
+
 /// It stands at the start of its memory, where any of its blocks can find it.
 struct alignas(64) Slab : StackLink<Slab> {
-  static Slab* make(std::size_t block_size) {
+  static Slab* make(Depot& depot, std::size_t block_size) {
     auto* const slab = ::new (allocate_slab()) Slab;
+    slab->depot = &depot;
     slab->untouched = std::max(sizeof(Slab), alignment_for(block_size));
     return slab;
   }
@@ -49,6 +52,8 @@ struct alignas(64) Slab : StackLink<Slab> {
     return reinterpret_cast<std::byte*>(this) + std::exchange(untouched, untouched + size);
   }
 
+  /// A block may be freed by another copy of solo, as a plugin may have, with depots of its own.
+  Depot* depot = nullptr;
   FreeBlock* returned = nullptr;
   /// The offset of the first block that has never been out.
   std::size_t untouched = 0;
@@ -61,48 +66,48 @@ struct Depot {
   Stack<Slab> slabs;
 };
 
-/// Made when the first thread opens its lists, since a mutex is no constant everywhere. Never
-/// destroyed, since blocks may outlive the statics.
-union Depots {
-  constexpr Depots() : unmade() {}
-  ~Depots() {}  // NOLINT(modernize-use-equals-default)
-  char unmade;
-  std::array<Depot, block_sizes> of_size;
-};
-constinit Depots depots;
+using Depots = std::array<Depot, block_sizes>;
+
+/// They are on the heap for good, since blocks may outlive the statics, and the library itself.
+Depots& depots() {
+  static Depots& all = []() -> Depots& {
+    Depots& made = *new Depots;
+    // A child must not inherit a mutex from a thread that it does not have.
+    constexpr auto lock = [] {
+      for (Depot& depot : depots()) depot.mutex.lock();
+    };
+    constexpr auto unlock = [] {
+      for (Depot& depot : depots()) depot.mutex.unlock();
+    };
+    around_forks(lock, unlock, unlock);
+    return made;
+  }();
+  return all;
+}
 
 enum class Lists : std::uint8_t { unopened, open, closed };
 
 constexpr std::size_t size_at(std::size_t index) noexcept { return (index + 1) * block_step; }
 
 /// Gives up to `count` blocks of a list back to their slabs.
-void give_back(std::size_t index, FreeList& list, std::size_t count) noexcept {
-  Depot& depot = depots.of_size[index];
-  const std::lock_guard lock(depot.mutex);
-  for (; count != 0 && list.head != nullptr; --count) {
-    FreeBlock* const block = std::exchange(list.head, list.head->next);
-    ++list.room;
-    Slab& slab = Slab::of(block);
-    block->next = std::exchange(slab.returned, block);
-    if (--slab.blocks_out == 0) {
-      slab.unstack();
-      free_slab(&slab);
-    } else if (!slab.is_stacked()) {
-      depot.slabs.push(slab);
+void give_back(FreeList& list, std::size_t count) noexcept {
+  while (count != 0 && list.head != nullptr) {
+    Depot& depot = *Slab::of(list.head).depot;
+    const std::lock_guard lock(depot.mutex);
+    for (; count != 0 && list.head != nullptr; --count) {
+      Slab& slab = Slab::of(list.head);
+      if (slab.depot != &depot) break;
+      FreeBlock* const block = std::exchange(list.head, list.head->next);
+      ++list.room;
+      block->next = std::exchange(slab.returned, block);
+      if (--slab.blocks_out == 0) {
+        slab.unstack();
+        free_slab(&slab);
+      } else if (!slab.is_stacked()) {
+        depot.slabs.push(slab);
+      }
     }
   }
-}
-
-void make_depots() noexcept {
-  ::new (&depots.of_size) std::array<Depot, block_sizes>;
-  // A child must not inherit a mutex from a thread that it does not have.
-  constexpr auto lock = [] {
-    for (Depot& depot : depots.of_size) depot.mutex.lock();
-  };
-  constexpr auto unlock = [] {
-    for (Depot& depot : depots.of_size) depot.mutex.unlock();
-  };
-  around_forks(lock, unlock, unlock);
 }
 
 /// Empties the lists for good.
@@ -110,7 +115,7 @@ void close_lists() {
   per_thread<Lists>() = Lists::closed;
   for (std::size_t index = 0; index < block_sizes; ++index) {
     FreeList& list = free_lists()[index];
-    if (list.head != nullptr) give_back(index, list, spare_bytes);
+    give_back(list, spare_bytes);
     list.room = 0;
   }
 }
@@ -118,8 +123,6 @@ void close_lists() {
 /// Gives the lists their room.
 void open_lists() noexcept {
   if (per_thread<Lists>() != Lists::unopened) return;
-  static std::once_flag once;
-  std::call_once(once, make_depots);
   per_thread<Lists>() = Lists::open;
   for (std::size_t index = 0; index < block_sizes; ++index) {
     free_lists()[index].room = spare_bytes / size_at(index);
@@ -151,11 +154,11 @@ SOLO_NOINLINE void* refill_and_allocate(std::size_t index) {
   const std::size_t size = size_at(index);
   if (is_sanitized()) return allocate_on_heap(size);
   open_lists();
-  Depot& depot = depots.of_size[index];
+  Depot& depot = depots()[index];
   std::unique_lock lock(depot.mutex);
   if (depot.slabs.empty()) {
     lock.unlock();
-    Slab* const fresh = Slab::make(size);
+    Slab* const fresh = Slab::make(depot, size);
     lock.lock();
     depot.slabs.push(*fresh);
   }
@@ -180,7 +183,7 @@ SOLO_NOINLINE void make_room_and_deallocate(void* block, std::size_t index) noex
   const bool is_full = list.room == 0;
   --list.room;
   list.head = ::new (block) FreeBlock{list.head};
-  if (is_full) give_back(index, list, batch_bytes / size_at(index));
+  if (is_full) give_back(list, batch_bytes / size_at(index));
 }
 
 SOLO_NOINLINE void Counted::destroy() noexcept { delete this; }
