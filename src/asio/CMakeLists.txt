@@ -1,11 +1,4 @@
 # solo::asio is headers only, and is compiled against whichever Asio the program itself uses.
-find_path(SOLO_ASIO_INCLUDE_DIR asio.hpp DOC "Standalone Asio 1.22 or later")
-find_path(SOLO_BOOST_INCLUDE_DIR boost/asio/as_tuple.hpp DOC "Boost 1.80 or later")
-if(NOT SOLO_ASIO_INCLUDE_DIR AND NOT SOLO_BOOST_INCLUDE_DIR)
-  solo_leave_out("solo::asio" "standalone Asio 1.22 or Boost 1.80, or later")
-  return()
-endif()
-
 add_library(solo_asio INTERFACE)
 target_link_libraries(solo_asio INTERFACE solo::solo)
 solo_add_component(asio solo_asio)
@@ -16,6 +9,12 @@ if(MINGW)
 endif()
 
 # For this project's own programs: the component with one Asio or the other.
+find_path(SOLO_ASIO_INCLUDE_DIR asio.hpp DOC "Standalone Asio 1.22 or later")
+find_path(SOLO_BOOST_INCLUDE_DIR boost/asio/as_tuple.hpp DOC "Boost 1.80 or later")
+if(NOT SOLO_ASIO_INCLUDE_DIR AND NOT SOLO_BOOST_INCLUDE_DIR)
+  solo_leave_out("the programs that use solo::asio" "standalone Asio 1.22 or Boost 1.80, or later")
+  return()
+endif()
 if(SOLO_ASIO_INCLUDE_DIR)
   add_library(solo_with_asio INTERFACE)
   target_include_directories(solo_with_asio SYSTEM INTERFACE ${SOLO_ASIO_INCLUDE_DIR})
