@@ -22,5 +22,8 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
   BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE solo_pc_to_prefix)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
   BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE solo_prefix_to_includedir)
+get_property(solo_pc_definitions TARGET solo PROPERTY INTERFACE_COMPILE_DEFINITIONS)
+list(TRANSFORM solo_pc_definitions PREPEND -D)
+list(JOIN solo_pc_definitions " " solo_pc_definitions)
 configure_file(cmake/solo.pc.in solo.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/solo.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
