@@ -14,7 +14,6 @@ namespace solo::detail {
 
 AccumulatorCore::AccumulatorCore(Scope& lane, Setup setup) : lane_(lane), setup_(std::move(setup)) {
   Timing& timing = setup_.timing;
-  check_limits(setup_.job.cancellable, setup_.job.timeout, setup_.job.deadline);
   setup_.capacity = checked_capacity(setup_.capacity);
   if (timing.span < Duration::zero()) throw ArgumentError("debounce and throttle need a span >= 0");
   if (timing.max_wait && *timing.max_wait <= Duration::zero()) {
@@ -38,7 +37,7 @@ Ref<JobCore> AccumulatorCore::add(void* event) {
     return job;
   }
   Ref<JobCore> job = make_group(event);
-  apply(*job, JobSettings(setup_.job));
+  setup_.equip(*job);
   job->is_shared_only = true;
   if (is_full) {
     const RetryGuard guard;
@@ -137,6 +136,7 @@ void AccumulatorCore::expire() noexcept {
 EventGroup::EventGroup(JobCore& owner, AccumulatorCore& accumulator) noexcept
     : Ticket(owner), accumulator_(accumulator) {
   is_timed = true;
+  job.add_mark(mark::watched);
 }
 
 EventGroup::~EventGroup() = default;

@@ -64,6 +64,8 @@ class ControllerCore final : public LaneCore {
 
   Stage stage() const noexcept { return stage_; }
   bool is_closed() const noexcept { return stage_ != Stage::open; }
+  /// Whether it is open, and its declarations have ended.
+  bool is_under_way() const noexcept { return !is_closed() && !may_declare_; }
   bool is_abandoned() const noexcept { return is_abandoned_; }
   /// With no line of the user's to name, each job's cancellation names the job's own.
   void close(CloseMode mode, std::optional<std::source_location> where) noexcept;

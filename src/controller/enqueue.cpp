@@ -42,17 +42,16 @@ std::size_t checked_capacity(std::optional<std::size_t> capacity) {
   return capacity.value_or(std::numeric_limits<std::size_t>::max());
 }
 
-void apply(JobCore& job, JobSettings&& settings) {
-  set_limits(job, settings.cancellable, settings.timeout, settings.deadline);
-  set_is_expected_error(job, std::move(settings.is_expected_error));
-  Conditions& conditions = settings.conditions;
-  const bool has_rules = conditions.can_start || conditions.keep_while;
-  if (has_rules || conditions.has_handlers()) {
-    static_cast<Conditions&>(need_ticket(job)) = std::move(conditions);
-    if (has_rules) job.add_mark(mark::rules);
-  }
-  if (settings.key.has_value()) need_ticket(job).key = std::move(settings.key);
-  if (settings.describe) need_ticket(job).describe = std::move(settings.describe);
+void set_conditions(JobCore& job, Conditions conditions) {
+  Conditions& own = need_ticket(job);
+  own = std::move(conditions);
+  job.add_mark(own.has_rules() ? mark::watched | mark::rules : mark::watched);
+}
+
+void name_ticket(JobCore& job, Key&& key, Describe&& describe) {
+  Ticket& ticket = need_ticket(job);
+  ticket.key = std::move(key);
+  ticket.describe = std::move(describe);
 }
 
 void enqueue_plain(Scope& lane, JobCore& job) { as_lane(lane).enqueue_plain(job); }
@@ -62,15 +61,13 @@ void enqueue(Scope& lane, Ref<JobCore>& job, Placement placement) {
 }
 
 void LaneCore::enqueue_plain(JobCore& job) {
-  controller_.end_declarations();
-  if (controller_.is_closed() || is_full()) return enqueue_when_full(job);
+  if (marks != 0 || is_full() || !controller_.is_under_way()) return enqueue_with_checks(job);
   job.enter_queue();
   queue_.push_back(job);
   if (has_free_place()) controller_.wake();
-  if (marks != 0) note_arrival(job, false);
 }
 
-SOLO_NOINLINE void LaneCore::enqueue_when_full(JobCore& job) {
+SOLO_NOINLINE void LaneCore::enqueue_with_checks(JobCore& job) {
   Ref<JobCore> kept(job);
   enqueue(kept, {});
 }
@@ -94,40 +91,50 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
     if (JobCore* match = may_share ? find_match(*entry) : nullptr)
       return drop_duplicate(job, *match, placement.priority);
   }
-  const bool replaces = entry != nullptr && policy >= Policy::replace;
-  const auto replaced = replaces ? replaceable_in(*entry) : Vector<Ref<JobCore>>();
   if (controller_.is_closed()) return turn_away(*job);
-  auto* const limits = find<Cancellation>(*job);
-  if (limits != nullptr && limits->is_overdue()) {
+  if (auto* const limits = find<Cancellation>(*job); limits != nullptr && limits->is_overdue()) {
     const RetryGuard guard;
     return limits->expire();
   }
-  const bool needs_room = is_full() && replaced.empty();
-  const Ref<JobCore> victim(needs_room ? queue_.find_victim(placement.priority) : nullptr);
-  if (needs_room && !victim) return turn_away(*job);
-
-  std::optional<RetryGuard> guard;
-  if (victim || !replaced.empty()) guard.emplace();
-  prepare(*job, entry, placement);
-  job->is_shared_only = job->is_shared_only || policy == Policy::droppable;
-  insert(*job, placement.first);
-  if (limits != nullptr) limits->begin_deadline();
-  // No user code may see the queue over its capacity.
-  if (victim) take_out(*victim, false);
-  if (marks == 0 && !victim && !replaces) return;
-
+  const bool replaces = entry != nullptr && policy >= Policy::replace;
+  if (is_full() || (replaces && entry->cancellable_queued != 0)) {
+    return enqueue_in_place_of_others(*job, entry, placement);
+  }
+  join(*job, entry, placement);
+  if (marks == 0 && !replaces) return;
   const ControllerCore::Hold hold(controller_);
   if (marks != 0) note_arrival(*job, placement.first);
+  if (replaces && policy == Policy::restart) restart(*job, *entry);
+}
+
+SOLO_NOINLINE void LaneCore::enqueue_in_place_of_others(JobCore& job, KeyEntry* entry,
+                                                        Placement placement) {
+  const bool replaces = entry != nullptr && placement.policy >= Policy::replace;
+  const auto replaced = replaces ? replaceable_in(*entry) : Vector<Ref<JobCore>>();
+  const Ref<JobCore> victim(replaced.empty() ? queue_.find_victim(placement.priority) : nullptr);
+  if (replaced.empty() && !victim) return turn_away(job);
+
+  const RetryGuard guard;
+  join(job, entry, placement);
+  // No user code may see the queue over its capacity.
+  if (victim) take_out(*victim, false);
+  const ControllerCore::Hold hold(controller_);
+  if (marks != 0) note_arrival(job, placement.first);
   if (victim) {
-    trace(loop(), [&] { return "remove " + victim->name() + ": to make room for " + job->name(); });
-    victim->cancel(cancelled_for<FullCancelReason>(job->where, Started::no));
+    trace(loop(), [&] { return "remove " + victim->name() + ": to make room for " + job.name(); });
+    victim->cancel(cancelled_for<FullCancelReason>(job.where, Started::no));
   }
   for (const Ref<JobCore>& old : replaced) {
-    remove(*old, cancelled_for<ReplacedCancelReason>(job->where, Started::no), Force::no);
+    remove(*old, cancelled_for<ReplacedCancelReason>(job.where, Started::no), Force::no);
   }
-  if (replaces && policy == Policy::restart && holds(*job) && entry->running != nullptr) {
-    restart(entry->running->job, job->where);
-  }
+  if (replaces && placement.policy == Policy::restart) restart(job, *entry);
+}
+
+SOLO_INLINE void LaneCore::join(JobCore& job, KeyEntry* entry, Placement placement) {
+  prepare(job, entry, placement);
+  if (placement.policy == Policy::droppable) job.is_shared_only = true;
+  insert(job, placement.first);
+  if (auto* const limits = find<Cancellation>(job)) limits->begin_deadline();
 }
 
 void LaneCore::turn_away(JobCore& job) {
@@ -167,7 +174,7 @@ void LaneCore::drop_duplicate(Ref<JobCore>& job, JobCore& match, int priority) {
   newcomer->cancel(cancelled_for<DuplicateCancelReason>(newcomer->where, Started::no));
 }
 
-void LaneCore::prepare(JobCore& job, KeyEntry* entry, Placement placement) {
+SOLO_INLINE void LaneCore::prepare(JobCore& job, KeyEntry* entry, Placement placement) {
   if (queue_.sets_aside(placement.priority, placement.first)) {
     need_ticket(job);
     queue_.prepare(placement.priority);
@@ -187,7 +194,7 @@ void LaneCore::prepare(JobCore& job, KeyEntry* entry, Placement placement) {
   ticket->priority = placement.priority;
 }
 
-void LaneCore::insert(JobCore& job, bool first) noexcept {
+SOLO_INLINE void LaneCore::insert(JobCore& job, bool first) noexcept {
   job.enter_queue();
   queue_.insert(job, first);
   if (Ticket* const ticket = ticket_of(job); ticket != nullptr) {
@@ -266,7 +273,10 @@ void LaneCore::move(Ticket& ticket, int priority, bool first) noexcept {
   review_key(*entry);
 }
 
-void LaneCore::restart(JobCore& running, std::source_location where) noexcept {
+void LaneCore::restart(const JobCore& newcomer, const KeyEntry& entry) noexcept {
+  // The entry lasts for as long as the newcomer is queued.
+  if (!holds(newcomer) || entry.running == nullptr) return;
+  JobCore& running = entry.running->job;
   if (running.is_cancelled() || running.is_finished()) return;
   trace(loop(), [&] {
     if (!running.is_cancellable)
@@ -274,7 +284,7 @@ void LaneCore::restart(JobCore& running, std::source_location where) noexcept {
     if (is_in_section(running)) return "restart: " + running.name() + " holds the request back";
     return "restart: cancel " + running.name();
   });
-  running.cancel(cancelled_for<ReplacedCancelReason>(where));
+  running.cancel(cancelled_for<ReplacedCancelReason>(newcomer.where));
 }
 
 }  // namespace solo::detail

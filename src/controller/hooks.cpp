@@ -106,22 +106,29 @@ void ControllerCore::run_state_handler(Ticket& ticket) noexcept {
 }
 
 void LaneCore::on_start(JobCore& job) noexcept {
-  if (job.label) controller_.rules.watch(*ticket_of(job));
+  if (job.has(mark::watched)) controller_.rules.watch(*ticket_of(job));
   if (hears_all()) controller_.tell_start(job);
 }
 
+void LaneCore::remove_root(JobCore& root) noexcept {
+  free_place(root);
+  offer_place();
+}
+
 void LaneCore::on_finish(JobCore& job) noexcept {
-  if (Ticket* const ticket = ticket_of(job); ticket != nullptr && job.has_started()) {
-    if (ticket->has_handlers()) controller_.run_state_handler(*ticket);
-    controller_.rules.unwatch(*ticket);
+  if (job.has(mark::watched) && job.has_started()) {
+    Ticket& ticket = *ticket_of(job);
+    if (ticket.has_handlers()) controller_.run_state_handler(ticket);
+    controller_.rules.unwatch(ticket);
   }
-  const bool held_place = job.parent == nullptr && job.is_stacked();
-  if (held_place) {
-    free_place(job);
-    controller_.state.forget_reads(job);
-  }
-  if (marks != 0 && hears_all()) controller_.tell_finish(job);
-  if (held_place && (!queue_.empty() || controller_.is_closed())) controller_.wake();
+  const bool held_place = job.is_listed_root();
+  if (held_place) free_place(job);
+  if (hears_all()) controller_.tell_finish(job);
+  if (held_place) offer_place();
+}
+
+void LaneCore::offer_place() noexcept {
+  if (!queue_.empty() || controller_.is_closed()) controller_.wake();
 }
 
 void LaneCore::on_error(JobCore& job, const Failed& failure, Answer answer) noexcept {
@@ -148,7 +155,7 @@ void LaneCore::prepare_child(JobCore& maker, JobCore& child) {
   Ticket& ticket = need_ticket(child);
   if (!maker.has(mark::rules)) return;
   ticket.keep_while = ticket_of(maker)->keep_while;
-  if (ticket.keep_while) child.add_mark(mark::rules);
+  if (ticket.keep_while) child.add_mark(mark::rules | mark::watched);
 }
 
 }  // namespace solo::detail

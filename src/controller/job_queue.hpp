@@ -70,6 +70,7 @@ class JobQueue {
   /// The earliest job that has no ticket, or whose ticket `can_start`. It stays in the queue.
   template <class F>
   JobCore* find_startable(F can_start) noexcept {
+    if (aside_.empty() && !plain_.empty() && !plain_.front()->label) return plain_.front();
     for (;;) {
       auto* const candidate = static_cast<Ticket*>(candidates_.top());
       if (candidate != nullptr && (candidate->priority >= 0 || plain_.empty())) {

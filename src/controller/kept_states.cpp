@@ -2,24 +2,24 @@
 
 #include "solo/controller/detail/kept_states.hpp"
 
+#include <array>
 #include <cstdint>
-#include <functional>
-#include <unordered_map>
+#include <memory>
 #include <utility>
 
-#include "job/parts.hpp"
 #include "platform/per_thread.hpp"
+#include "solo/job/detail/job_core.hpp"
 
 namespace solo::detail {
 namespace {
 
 struct ReadingPlace {
   bool operator==(const ReadingPlace&) const = default;
-  struct Hash {
-    std::size_t operator()(const ReadingPlace& place) const noexcept {
-      return std::hash<const void*>()(place.code) * 31 + std::hash<const void*>()(place.caller);
-    }
-  };
+  /// Its high bits are the well mixed ones.
+  std::uint64_t hash() const noexcept {
+    const auto word = [](const void* address) { return reinterpret_cast<std::uintptr_t>(address); };
+    return (std::uint64_t{word(code)} * 31 + word(caller)) * 0x9E3779B97F4A7C15U;
+  }
 
   const void* code = nullptr;
   const void* caller = nullptr;
@@ -73,43 +73,64 @@ class Readings : Pinned {
   Vector<Reading> outer_;
 };
 
-/// What one task, job or thread keeps. Most read at one place, which needs no look-up.
+/// What one task, job or thread keeps: a tree with a node for each place, in which the bits of a
+/// place's hash lead the way to it. Most have a node or two, for which a hash table would be dear.
 class KeptStates final : public Counted {
  public:
-  static KeptStates& in(Ref<Counted>& slot) {
-    if (!slot) slot = make_ref<KeptStates>();
-    return static_cast<KeptStates&>(*slot);
-  }
+  explicit KeptStates(const ReadingPlace& place) noexcept : place_(place) {}
 
   Readings& at(const ReadingPlace& place) {
-    if (first_place_.code == nullptr) first_place_ = place;
-    if (first_place_ == place) return first_;
-    if (!others_) others_ = make_ref<Others>();
-    return others_->by_place[place];
+    KeptStates* node = this;
+    for (std::uint64_t way = place.hash(); node->place_ != place; way <<= 1U) {
+      std::unique_ptr<KeptStates>& next = node->below_[way >> 63U];
+      if (!next) next = std::make_unique<KeptStates>(place);
+      node = next.get();
+    }
+    return node->readings_;
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): the depth is the logarithm of the number of places.
   void forget(const void* store) noexcept {
-    first_.forget(store);
-    if (!others_) return;
-    for (auto entry = others_->by_place.begin(); entry != others_->by_place.end();) {
-      // A state's destructor may add a place, and so reorder them.
-      const std::size_t places = others_->by_place.size();
-      entry->second.forget(store);
-      entry = places == others_->by_place.size() ? std::next(entry) : others_->by_place.begin();
+    readings_.forget(store);
+    for (const auto& next : below_) {
+      if (next) next->forget(store);
     }
   }
 
  private:
-  struct Others final : Counted {
-    std::unordered_map<ReadingPlace, Readings, ReadingPlace::Hash, std::equal_to<>,
-                       PoolAllocator<std::pair<const ReadingPlace, Readings>>>
-        by_place;
-  };
-
-  ReadingPlace first_place_;
-  Readings first_;
-  Ref<Others> others_;
+  ReadingPlace place_;
+  Readings readings_;
+  std::array<std::unique_ptr<KeptStates>, 2> below_;
 };
+
+/// What a job keeps once it has read a second state.
+class KeptByJob final : public Keepable, public Pooled, Pinned {
+ public:
+  KeptByJob(const Keepable& first, const ReadingPlace& place) noexcept
+      : others(place), first_(first) {}
+
+  void let_go() const noexcept override {
+    const Keepable& first = first_;
+    delete this;
+    first.let_go();
+  }
+  bool is_several() const noexcept override { return true; }
+
+  mutable KeptStates others;
+
+ private:
+  const Keepable& first_;
+};
+
+Readings& readings_of(JobCore& job, const ReadingPlace& place) {
+  if (!job.kept_states->is_several()) job.kept_states = new KeptByJob(*job.kept_states, place);
+  return static_cast<const KeptByJob*>(job.kept_states)->others.at(place);
+}
+
+Readings& readings_of(Frame& task, const ReadingPlace& place) {
+  if (!task.kept_states) task.kept_states = make_ref<KeptStates>(place);
+  return static_cast<KeptStates&>(*task.kept_states).at(place);
+}
 
 struct KeptByThread {
   KeptStates* states = nullptr;
@@ -123,30 +144,44 @@ void drop_kept_by_thread() {
 KeptStates& need_kept_by_thread() {
   KeptStates*& kept = per_thread<KeptByThread>().states;
   if (kept == nullptr) {
-    kept = make_ref<KeptStates>().leak();
+    kept = new KeptStates(ReadingPlace());
     at_thread_end<drop_kept_by_thread>();
   }
   return *kept;
 }
 
-}  // namespace
-
-void keep_state(const StateCell& state, const void* caller) {
-  const void* const code = SOLO_RETURN_ADDRESS();
-  const auto stack = reinterpret_cast<std::uintptr_t>(SOLO_STACK_POSITION());
+SOLO_NOINLINE void keep_by_place(const StateCell& state, const void* code, const void* caller,
+                                 std::uintptr_t stack) {
   Fiber* const fiber = this_stack().innermost->fiber;
   if (fiber == nullptr) return need_kept_by_thread().at({code, caller}).keep(state, stack);
 
   JobCore& job = fiber->job();
-  KeptStates& by_job = KeptStates::in(kept_states_of(job));
   Frame* const frame = fiber->top;
-  const bool is_in_body = fiber == &job && (frame == nullptr || frame->caller == nullptr);
-  if (is_in_body || frame == nullptr) return by_job.at({code, caller}).keep(state, stack);
+  const bool is_in_body = frame == nullptr || (fiber == &job && frame->caller == nullptr);
+  if (is_in_body) return readings_of(job, {code, caller}).keep(state, stack);
 
   // Several tasks may be at one place, so each keeps its own. The job keeps the latest too, for a
   // task that returns a pointer into it.
-  KeptStates::in(frame->kept_states).at({code, caller}).keep(state, stack);
-  by_job.at({code, nullptr}).keep(state, 0);
+  readings_of(*frame, {code, caller}).keep(state, stack);
+  readings_of(job, {code, nullptr}).keep(state, 0);
+}
+
+}  // namespace
+
+void keep_state(const StateCell& state, const void* caller) {
+  // Most jobs see one state. So the first is kept to the job's end, wherever it is read.
+  if (Fiber* const fiber = this_stack().innermost->fiber) {
+    JobCore& job = fiber->is_beside_job() ? fiber->job() : static_cast<JobCore&>(*fiber);
+    if (job.kept_states == nullptr) {
+      job.kept_states = &state;
+      job.add_mark(mark::kept_states);
+      state.keep();
+    }
+    // The frame of a stream may outlast the job.
+    if (job.kept_states == &state && (fiber->top == nullptr || !fiber->top->stays)) return;
+  }
+  keep_by_place(state, SOLO_RETURN_ADDRESS(), caller,
+                reinterpret_cast<std::uintptr_t>(SOLO_STACK_POSITION()));
 }
 
 void forget_states_of(const void* store) noexcept {

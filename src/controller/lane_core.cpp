@@ -69,19 +69,21 @@ SOLO_NOINLINE bool LaneCore::passes_start_rules(JobCore& job) noexcept {
 void LaneCore::take_out(JobCore& job, bool starts) noexcept {
   queue_.remove(job);
   job.leave_queue();
-  Ticket* const ticket = ticket_of(job);
-  if (ticket == nullptr) return;
-  if (KeyEntry* const entry = ticket->entry) {
-    entry->queued.remove(*ticket);
-    if (job.is_cancellable) --entry->cancellable_queued;
+  if (job.label) take_out_of_books(*ticket_of(job), starts);
+}
+
+void LaneCore::take_out_of_books(Ticket& ticket, bool starts) noexcept {
+  if (KeyEntry* const entry = ticket.entry) {
+    entry->queued.remove(ticket);
+    if (ticket.job.is_cancellable) --entry->cancellable_queued;
     if (starts) {
-      entry->running = ticket;
+      entry->running = &ticket;
     } else {
-      ticket->entry = nullptr;
+      ticket.entry = nullptr;
       review_key(*entry);
     }
   }
-  if (ticket->is_timed) ticket->on_left_queue(starts);
+  if (ticket.is_timed) ticket.on_left_queue(starts);
 }
 
 void LaneCore::withdraw(JobCore& job) noexcept {
@@ -90,15 +92,18 @@ void LaneCore::withdraw(JobCore& job) noexcept {
 }
 
 void LaneCore::free_place(JobCore& root) noexcept {
-  root.unstack();
+  root.leave_stack();
   --running_;
-  Ticket* const ticket = ticket_of(root);
-  if (ticket == nullptr) return;
-  if (KeyEntry* const entry = std::exchange(ticket->entry, nullptr)) {
+  controller_.state.forget_reads(root);
+  if (root.label) free_key(*ticket_of(root));
+}
+
+SOLO_NOINLINE void LaneCore::free_key(Ticket& ticket) noexcept {
+  if (KeyEntry* const entry = std::exchange(ticket.entry, nullptr)) {
     entry->running = nullptr;
     review_key(*entry);
   }
-  if (ticket->is_timed) ticket->on_run_over();
+  if (ticket.is_timed) ticket.on_run_over();
 }
 
 SOLO_NOINLINE void LaneCore::review_key(KeyEntry& entry) noexcept {

@@ -89,6 +89,7 @@ class LaneCore : public Scope {
   bool hears_all() const noexcept final;
   void on_start(JobCore& job) noexcept final;
   void on_finish(JobCore& job) noexcept final;
+  void remove_root(JobCore& root) noexcept final;
   void on_error(JobCore& job, const Failed& failure, Answer answer) noexcept final;
   void on_log(JobCore& job, const LogMessage& message) noexcept final;
   void on_unanswered(JobCore& job, const Failed& failure) final;
@@ -105,7 +106,9 @@ class LaneCore : public Scope {
 
   bool has_free_place() const noexcept { return running_ < concurrency; }
   bool is_full() const noexcept { return queue_.is_full(); }
-  void enqueue_when_full(JobCore& job);
+  void enqueue_with_checks(JobCore& job);
+  void enqueue_in_place_of_others(JobCore& job, KeyEntry* entry, Placement placement);
+  void join(JobCore& job, KeyEntry* entry, Placement placement);
   void turn_away(JobCore& job);
   JobCore* find_match(const KeyEntry& entry) const noexcept;
   void drop_duplicate(Ref<JobCore>& job, JobCore& match, int priority);
@@ -118,12 +121,15 @@ class LaneCore : public Scope {
   std::string wait_text(const JobCore& queued) const;
   /// How many free places will go to jobs ahead of this one. Zero if there is room for all.
   std::uint32_t places_promised_before(const JobCore& queued) const noexcept;
-  void restart(JobCore& running, std::source_location where) noexcept;
+  void restart(const JobCore& newcomer, const KeyEntry& entry) noexcept;
 
   bool can_start(const Ticket& ticket) const noexcept;
   bool passes_start_rules(JobCore& job) noexcept;
   void take_out(JobCore& job, bool starts) noexcept;
+  void take_out_of_books(Ticket& ticket, bool starts) noexcept;
   void free_place(JobCore& root) noexcept;
+  void free_key(Ticket& ticket) noexcept;
+  void offer_place() noexcept;
   void review_key(KeyEntry& entry) noexcept;
 
   std::uint32_t running_ = 0;

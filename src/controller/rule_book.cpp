@@ -98,8 +98,9 @@ void RuleBook::unwatch(Ticket& ticket) noexcept {
 
 void RuleBook::take_handlers_from(JobCore& job) noexcept {
   // With neither handlers nor children, it has nothing to lose.
-  if (job.label ? ticket_of(job)->is_over : job.children.empty()) return;
+  if (job.has(mark::watched) ? ticket_of(job)->is_over : job.children.empty()) return;
   if (!std::exchange(need_ticket(job).lost_handlers, true)) ++with_lost_handlers_;
+  job.add_mark(mark::watched);
 }
 
 bool RuleBook::has_lost_handlers(const JobCore& job) const noexcept {

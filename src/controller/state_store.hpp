@@ -48,7 +48,7 @@ class StateStore : Pinned {
     bool is_deferred = false;
   };
   struct Reads {
-    void forget(const JobCore& root) noexcept { by_root.erase(&root); }
+    SOLO_NOINLINE void forget(const JobCore& root) noexcept { by_root.erase(&root); }
     std::unordered_map<const JobCore*, std::uint64_t> by_root;
     std::uint64_t last_write_by_job = 0;
   };

@@ -102,7 +102,7 @@ Task<> release_now(JobCore& job, Fiber& fiber, Registration& release,
 
 /// Ends a driver: a body that must stop does, with `error` as its covered failure; any other gets
 /// the error, if there is one.
-class Conclude : public Step<Conclude> {
+class Conclude : public Exit<Conclude> {
  public:
   Conclude(std::exception_ptr error, bool stops) noexcept
       : error_(std::move(error)), stops_(stops) {}  // NOLINT(bugprone-throw-keyword-missing)

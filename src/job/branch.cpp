@@ -22,7 +22,7 @@ void Branch::begin(Task<> task, Waker& waker) {
 }
 
 bool Branch::has_returned() const noexcept {
-  return fiber_ != nullptr && fiber_->state == Fiber::State::returned;
+  return fiber_ != nullptr && fiber_->state == Fiber::State::ended;
 }
 
 StopResult Branch::stop() noexcept {

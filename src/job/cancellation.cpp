@@ -92,11 +92,6 @@ Remover on_cancel(JobCore& job, Ref<Registration> callback) {
   return need<Cancellation>(job).add(std::move(callback));
 }
 
-bool is_in_section(const JobCore& job) noexcept {
-  const auto* const cancellation = find<Cancellation>(job);
-  return cancellation != nullptr && cancellation->is_in_section();
-}
-
 const Cancelled* held_request(const JobCore& job) noexcept {
   const auto* const cancellation = find<Cancellation>(job);
   return cancellation != nullptr && cancellation->held() ? &*cancellation->held() : nullptr;

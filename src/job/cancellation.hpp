@@ -67,7 +67,6 @@ class Cancellation final : public Timer, public Pooled, Pinned {
   std::uint32_t sections_ = 0;
 };
 
-bool is_in_section(const JobCore& job) noexcept;
 /// The request that the job's sections are holding back, or null.
 const Cancelled* held_request(const JobCore& job) noexcept;
 

@@ -75,6 +75,8 @@ namespace detail {
 
 // A cause holds the cancellation before it, as deep as a tree or a chain goes.
 void CancelRecord::destroy() const noexcept {
+  // The engine's lasting reasons have no owner, and no cause.
+  if (reason.use_count() == 0) return delete this;
   static constinit thread_local const CancelRecord* doomed = nullptr;
   static constinit thread_local bool destroying = false;
   next_doomed_ = std::exchange(doomed, this);

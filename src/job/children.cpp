@@ -104,13 +104,25 @@ void require_adoptable(const JobCore& parent, const JobCore& child) {
 
 namespace {
 
-SOLO_INLINE void start_checked(JobCore& parent, JobCore& child, std::uint32_t readers) {
+SOLO_NOINLINE bool check_and_admit(JobCore& parent, JobCore& child, std::uint32_t readers) {
   require_can_parent(parent);
   require_adoptable(parent, child);
   child.readers += readers;
   const bool was_cancelled = parent.is_cancelled();
-  adopt(parent, child);
+  const bool may_start = admit(parent, child, nullptr);
   if (was_cancelled) throw_cancellation(parent);
+  return may_start;
+}
+
+SOLO_INLINE void start_checked(JobCore& parent, JobCore& child, std::uint32_t readers) {
+  if (parent.phase() == Phase::body && child.phase() == Phase::created &&
+      is_plain_adoption(parent, child)) {
+    child.readers += readers;
+    child.become_child_of(parent);
+  } else if (!check_and_admit(parent, child, readers)) {
+    return;
+  }
+  start_admitted(parent, child);
 }
 
 }  // namespace

@@ -12,18 +12,27 @@ void require_adoptable(const JobCore& parent, const JobCore& child);
 /// `become_child_of` with all that it may involve. Returns whether the child may start.
 bool admit(JobCore& parent, JobCore& child, const Cancelled* refusal);
 
+/// Whether `admit` would have nothing to do but `become_child_of`.
+SOLO_INLINE bool is_plain_adoption(const JobCore& parent, const JobCore& child) noexcept {
+  return !parent.has(mark::cancelled | mark::wary_parent) && child.scope == parent.scope &&
+         !child.needs_ruling();
+}
+
+SOLO_INLINE void start_admitted(JobCore& parent, JobCore& child) noexcept {
+  parent.children.push(child);
+  child.start();
+  if (child.phase() == Phase::body) note_borrows(parent, child);
+}
+
 /// Makes the job a child and starts it, unless there is a `refusal`, its start rules give one or
 /// the parent is cancelled: then it ends unstarted. Throws what its start rules throw.
 SOLO_INLINE void adopt(JobCore& parent, JobCore& child, const Cancelled* refusal = nullptr) {
-  if (refusal == nullptr && !parent.has(mark::cancelled | mark::wary_parent) &&
-      child.scope == parent.scope && !child.needs_ruling()) {
+  if (refusal == nullptr && is_plain_adoption(parent, child)) {
     child.become_child_of(parent);
   } else if (!admit(parent, child, refusal)) {
     return;
   }
-  parent.children.push(child);
-  child.start();
-  if (child.phase() == Phase::body) note_borrows(parent, child);
+  start_admitted(parent, child);
 }
 
 }  // namespace solo::detail

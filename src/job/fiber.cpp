@@ -16,9 +16,14 @@ bool is_unattended(const JobCore& job) noexcept {
   return false;
 }
 
+void Frame::fail(std::exception_ptr thrown) noexcept {
+  (caller != nullptr ? caller : this)->error = std::move(thrown);
+  stays = stays || caller == nullptr;
+}
+
 std::exception_ptr Fiber::unwind() noexcept {
   std::exception_ptr error;
-  if (state == State::returned) error = std::move(top->error);
+  if (state == State::ended) error = std::move(top->error);
   state = State::idle;
   destroy_frames(std::exchange(top, nullptr));
   return error;

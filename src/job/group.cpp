@@ -15,9 +15,14 @@ std::exception_ptr exception_of(const JobCore& job) {
   return job.is_cancelled() ? std::make_exception_ptr(job.cancellation()) : job.failure().error();
 }
 
-void enrol(JobCore& branch, Group* group) noexcept {
-  branch.group = group;
-  group != nullptr ? branch.add_mark(mark::branch) : branch.remove_mark(mark::branch | mark::held);
+void enrol(JobCore& branch, Group& group) noexcept {
+  branch.group = &group;
+  branch.add_mark(mark::branch);
+}
+
+void strike_off(JobCore& branch) noexcept {
+  branch.group = nullptr;
+  branch.remove_mark(mark::branch | mark::held);
 }
 
 }  // namespace
@@ -43,12 +48,12 @@ Ref<Group> Group::start(JobCore& parent, Vector<Ref<JobCore>> branches, Mode mod
         throw ArgumentError((mode == Mode::race ? "race was given " : "run_all was given ") +
                             branch->name() + " twice");
       }
-      enrol(*branch, group.get());
+      enrol(*branch, *group);
       if (!branch->waiters.empty()) group->is_awaited_from_outside = true;
     }
   } catch (...) {
     for (const Ref<JobCore>& branch : group->branches_) {
-      if (branch->group == group.get()) enrol(*branch, nullptr);
+      if (branch->group == group.get()) strike_off(*branch);
     }
     throw;
   }
@@ -96,7 +101,7 @@ SOLO_NOINLINE void Group::leave_out(JobCore& branch) noexcept {
 }
 
 SOLO_INLINE void Group::let_go_of(JobCore& branch) noexcept {
-  enrol(branch, nullptr);
+  strike_off(branch);
   --unfinished_;
 }
 
@@ -175,7 +180,7 @@ void Group::fail(JobCore* culprit) noexcept {
 
 void Group::branch_finished(JobCore& branch) noexcept {
   const Ref<Group> self(this);
-  enrol(branch, nullptr);
+  strike_off(branch);
   if (stage_ == Stage::committed) {
     if (--unfinished_ == 0) release();
     return;
@@ -241,16 +246,18 @@ void Group::finish_committed() noexcept {
   while (let_through_ != branches_.size()) {
     JobCore& branch = *branches_[let_through_++];
     if (branch.group != this || !branch.has(mark::held)) continue;
-    if (branch.marks == (mark::branch | mark::held) && !branch.is_linked()) {
+    if ((branch.marks & ~mark::belongings) == (mark::branch | mark::held) && !branch.is_linked()) {
       // Nothing can reach it before it has finished, so it can do without the group from here.
       let_go_of(branch);
       if (unfinished_ == 0) release();
+      const bool runs_user_code = branch.has(mark::captures | mark::kept_states);
       branch.end();
-      continue;
+      if (!runs_user_code) continue;
+    } else {
+      branch.remove_mark(mark::held);
+      branch.unlink_if_linked();
+      branch.run();
     }
-    branch.remove_mark(mark::held);
-    branch.unlink_if_linked();
-    branch.run();
     if (let_through_ != branches_.size() && !parent_->loop->take_step()) {
       return parent_->loop->post(*this);
     }

@@ -35,7 +35,7 @@ bool JobCore::may_enter(Phase entered) const noexcept {
   const bool is_at_rest = state == State::idle && wait == nullptr;
   const bool is_bare = is_at_rest && top == nullptr && children.empty() && !has(mark::held);
   if (has(mark::branch) != (group != nullptr)) return false;
-  if (has(mark::parts) && parts == nullptr) return false;
+  if (has(mark::parts) != (parts != nullptr)) return false;
   switch (entered) {
     case Phase::queued:
       return phase_ == Phase::created && is_bare && is_done();
@@ -48,10 +48,10 @@ bool JobCore::may_enter(Phase entered) const noexcept {
     case Phase::cleanup:
       return phase_ == Phase::children && is_bare;
     case Phase::finished:
-      // Only a job with no marks has nothing to do in its cleanup.
+      // Only a job on the plain path has nothing to do in its cleanup.
       return is_bare && !is_linked() && !has(mark::stalled | mark::spreading) &&
              (phase_ == Phase::starting || phase_ == Phase::cleanup ||
-              (phase_ == Phase::children && marks == 0));
+              (phase_ == Phase::children && (marks & ~mark::belongings) == 0));
     default:
       return false;
   }
@@ -82,22 +82,32 @@ SOLO_NOINLINE bool JobCore::start_with_marks() noexcept {
   return true;
 }
 
+// Each arm is a function of its own, so that this one needs no frame.
 void JobCore::run() noexcept {
-  if (has(mark::busy | mark::spreading | mark::borrows_from_helper)) {
-    if (has(mark::busy | mark::spreading)) return add_mark(mark::stalled);
-    stop_if_lender_is_gone(*this);
-  }
-  if (state == State::suspended) {
-    // The turn that makes up for a missed one may find it waiting again.
-    if (!wait->is_complete()) return;
-    resume();
-    if (state == State::suspended) return;
-    if (phase_ == Phase::body) end_body();
-  } else if (phase_ <= Phase::body) {
-    return run_unsuspended();
-  }
+  has(mark::busy | mark::spreading | mark::borrows_from_helper) ? run_with_marks() : take_turn();
+}
+
+SOLO_INLINE void JobCore::take_turn() noexcept {
+  if (state == State::suspended) return run_after_wait();
+  phase_ <= Phase::body ? run_unsuspended() : run_after_body();
+}
+
+SOLO_NOINLINE void JobCore::run_with_marks() noexcept {
+  if (has(mark::busy | mark::spreading)) return add_mark(mark::stalled);
+  stop_if_lender_is_gone(*this);
+  take_turn();
+}
+
+SOLO_NOINLINE void JobCore::run_after_wait() noexcept {
+  // The turn that makes up for a missed one may find it waiting again.
+  if (!wait->is_complete()) return;
+  resume();
+  if (state == State::suspended) return;
+  if (phase_ == Phase::body) end_body();
   end();
 }
+
+SOLO_NOINLINE void JobCore::run_after_body() noexcept { end(); }
 
 SOLO_NOINLINE void JobCore::run_unsuspended() noexcept {
   if (phase_ == Phase::starting) {
@@ -119,6 +129,8 @@ SOLO_NOINLINE void JobCore::fail_body(std::exception_ptr error) noexcept {
   leave_body();
   const Busy busy(*this);
   stop_borrowing_children(*this, false);
+  // A local's destructor may have thrown after the return.
+  drop_value();
   need<ErrorRoute>(*this).fail(error);
   if (group != nullptr) group->body_failed(*this);
 }
@@ -151,7 +163,7 @@ SOLO_NOINLINE void JobCore::run_epilogue() noexcept {
 SOLO_INLINE bool JobCore::outlast_children() noexcept {
   if (!children.empty()) return false;
   if (phase_ != Phase::children) return true;
-  if (parts != nullptr) {
+  if (has(mark::parts)) {
     const auto* const nursery = find<NurseryCore>(*this);
     if (nursery != nullptr && nursery->has_line()) return false;
     if (auto* const cancellation = find<Cancellation>(*this)) cancellation->end_time_limit();
@@ -166,7 +178,7 @@ SOLO_INLINE bool JobCore::outlast_children() noexcept {
 
 SOLO_INLINE bool JobCore::pass_first_barrier() noexcept {
   if (phase_ != Phase::children) return true;
-  if (group != nullptr && !group->pass_first_barrier(*this)) return false;
+  if (has(mark::branch) && !group->pass_first_barrier(*this)) return false;
   enter(Phase::cleanup);
   return true;
 }
@@ -179,14 +191,14 @@ SOLO_INLINE bool JobCore::clean_up() noexcept {
 }
 
 SOLO_INLINE bool JobCore::pass_second_barrier() noexcept {
-  return group == nullptr || group->pass_second_barrier(*this);
+  return !has(mark::branch) || group->pass_second_barrier(*this);
 }
 
 SOLO_INLINE void JobCore::finish() noexcept {
   publish();
   auto* const loans = find<Loans>(*this);
   const bool is_on_loan = loans != nullptr && loans->outlast_job();
-  leave_parent();
+  if (parent != nullptr) leave_parent(*parent);
   if (!is_on_loan) retire();
 }
 
@@ -197,21 +209,21 @@ void JobCore::finish_unstarted() noexcept {
 
 /// One synchronous step, in the order of OUT-6.
 SOLO_INLINE void JobCore::publish() noexcept {
-  if (parts != nullptr || may_escape_parent(*this)) fix_outcome(*this);
+  if (has(mark::parts) || may_escape_parent(*this)) fix_outcome(*this);
   remove_mark(mark::stalled);
   unlink_if_linked();
   enter(Phase::finished);
 
-  if (has(mark::parts | mark::label) || scope->marks != 0) {
+  if (has(mark::parts) || is_watched()) {
     announce_end();
-  } else if (parent == nullptr) {
-    scope->on_finish(*this);
+  } else if (is_listed_root()) {
+    scope->remove_root(*this);
   }
   owes_cancel_news = false;
 
   wake_waiters();
   if (has_failed()) need<ErrorRoute>(*this).schedule_check();
-  if (group != nullptr) group->branch_finished(*this);
+  if (has(mark::branch)) group->branch_finished(*this);
 }
 
 SOLO_NOINLINE void JobCore::announce_end() noexcept {
@@ -232,23 +244,18 @@ SOLO_NOINLINE void JobCore::announce_end() noexcept {
   if (covered) need<ErrorRoute>(*this).answer_failure(*covered);
 }
 
-void JobCore::retire() noexcept {
-  if (parts != nullptr || has(mark::label | mark::captures)) drop_belongings();
-  let_go();
-}
-
 /// What the body's captures may refer to goes after them, and what refers to them before.
 SOLO_NOINLINE void JobCore::drop_belongings() noexcept {
   if (parts != nullptr) {
     if (auto* const cancellation = find<Cancellation>(*this)) cancellation->retire();
     if (auto* const cleanup = find<Cleanup>(*this)) cleanup->retire();
-    parts->kept_states = nullptr;
   }
+  if (has(mark::kept_states)) drop_kept_states();
   if (has(mark::captures)) {
     remove_mark(mark::captures);
     drop_body();
   }
-  if (label) label->drop_callbacks();
+  if (has(mark::watched)) label->drop_callbacks();
   if (parts == nullptr) return;
   auto* const errors = find<ErrorRoute>(*this);
   if (errors != nullptr) errors->retire();
@@ -276,12 +283,15 @@ SOLO_NOINLINE void JobCore::destroy_unstarted() noexcept {
   destroying = false;
 }
 
-void JobCore::drop_parts() noexcept { delete parts; }
+void JobCore::drop_kept_states() noexcept {
+  remove_mark(mark::kept_states);
+  std::exchange(kept_states, nullptr)->let_go();
+}
 
-void JobCore::set_cancelled(Cancelled cancellation) noexcept {
-  if (!is_cancelled()) owes_cancel_news = true;
-  outcome().cancelled_ = std::move(cancellation);
-  add_mark(mark::cancelled);
+void JobCore::drop_remains() noexcept {
+  if (has(mark::kept_states)) drop_kept_states();
+  delete parts;
+  delete label;
 }
 
 void JobCore::set_failed(Failed failure) noexcept {

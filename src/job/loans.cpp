@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "job/parts.hpp"
+#include "job/plain_path.hpp"
 #include "job/side_fiber.hpp"
 #include "job/support.hpp"
 

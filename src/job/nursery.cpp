@@ -103,15 +103,20 @@ namespace {
 
 /// `co_await KeptCall{&frame}` runs the task, puts its frame back, and gives its error.
 struct KeptCall {
-  struct Awaiter : Call {
-    Awaiter(OwnedFrame& task, Frame& caller) : Call(task, caller, false), home(task) {}
+  struct Awaiter : Settled::Awaiter {
+    Awaiter(OwnedFrame& task, Frame& called, Frame& caller)
+        : Settled::Awaiter(task, caller, false), home(task), callee(called) {}
     std::exception_ptr await_resume() noexcept {
-      home = OwnedFrame(callee_);
-      return std::move(callee_->error);
+      home = OwnedFrame(&callee);
+      return Settled::Awaiter::await_resume();
     }
     OwnedFrame& home;
+    Frame& callee;
   };
-  Awaiter awaiter_in(Frame& caller) const { return {*frame, caller}; }
+  Awaiter awaiter_in(Frame& caller) const {
+    frame->get()->stays = true;
+    return {*frame, *frame->get(), caller};
+  }
 
   OwnedFrame* frame;
 };

@@ -91,7 +91,7 @@ void prepare_child(JobCore& maker, JobCore& child, ChildOptions* options) {
 }
 
 std::string label_text(const JobCore& job, bool described) {
-  const JobLabel* const label = job.label.get();
+  const JobLabel* const label = job.label;
   std::string key;
   std::string description;
   if (label != nullptr && label->key.has_value()) {

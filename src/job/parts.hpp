@@ -20,8 +20,6 @@ struct OptionalParts : Pooled, Pinned {
   using Table = std::tuple<std::unique_ptr<Part>...>;
 
   Table<Cancellation, Listeners, Cleanup, ErrorRoute, Chain, Loans, NurseryCore> table;
-  /// For the layer above: the states that the job's references may point into.
-  Ref<Counted> kept_states;
   /// The values of its `JobLocal`s.
   Ref<Counted> locals;
   Kind kind = Kind::plain;
@@ -33,16 +31,15 @@ inline OptionalParts& need_parts(JobCore& job) {
   return *job.parts;
 }
 
-/// Reading the state is what most jobs do, so this sets no mark.
-inline Ref<Counted>& kept_states_of(JobCore& job) {
-  if (job.parts == nullptr) job.parts = new OptionalParts;
-  return job.parts->kept_states;
-}
-
 /// Null if the job has not needed it.
 template <class Part>
 SOLO_INLINE Part* find(const JobCore& job) noexcept {
-  return job.parts != nullptr ? std::get<std::unique_ptr<Part>>(job.parts->table).get() : nullptr;
+  return job.has(mark::parts) ? std::get<std::unique_ptr<Part>>(job.parts->table).get() : nullptr;
+}
+
+inline bool is_in_section(const JobCore& job) noexcept {
+  const auto* const cancellation = find<Cancellation>(job);
+  return cancellation != nullptr && cancellation->is_in_section();
 }
 
 template <class Part>

@@ -13,7 +13,7 @@ namespace solo::detail {
 // The function that this is inlined into must not be inlined into a body, whose locals have to lie
 // above the stack position of its child's activation.
 SOLO_INLINE void JobCore::start() noexcept {
-  if (((marks & (mark::parts | mark::label)) | scope->marks) == 0) {
+  if (((marks & (mark::parts | mark::watched)) | scope->marks) == 0) {
     enter_body();
   } else if (!start_with_marks()) {
     return;
@@ -39,17 +39,15 @@ SOLO_INLINE void JobCore::run_body() noexcept {
   } catch (...) {
     return fail_body(std::current_exception());
   }
-  if (top != nullptr) drive_frames();
+  drive_frames();
   if (state != State::suspended) end_body();
 }
 
 SOLO_INLINE void JobCore::end_body() noexcept {
-  if (state == State::returned) {
-    if (!take_result(*top)) return fail_body(unwind());
-    std::exchange(top, nullptr)->handle.destroy();
-  }
+  // A body's frame stays only if it has failed.
+  if (state == State::ended) return fail_body(unwind());
   leave_body();
-  if (!children.empty() || (has(mark::branch) && !is_done())) note_end_of_body();
+  if (!children.empty() || (!is_done() && has(mark::branch))) note_end_of_body();
 }
 
 SOLO_INLINE void JobCore::leave_body() noexcept {
@@ -59,13 +57,16 @@ SOLO_INLINE void JobCore::leave_body() noexcept {
 }
 
 SOLO_INLINE void JobCore::end() noexcept {
-  if ((marks | scope->marks) != 0 || !children.empty()) return run_epilogue();
+  if (((marks & ~mark::belongings) | scope->marks) != 0 || !children.empty()) return run_epilogue();
   enter(Phase::finished);
-  if (parent == nullptr) scope->on_finish(*this);
-  wake_waiters();
-  leave_parent();
-  if (parts != nullptr) parts->kept_states = nullptr;
-  let_go();
+  if (JobCore* const former = parent) {
+    wake_waiters();
+    leave_parent(*former);
+  } else {
+    scope->remove_root(*this);
+    wake_waiters();
+  }
+  retire();
 }
 
 SOLO_INLINE void JobCore::wake_waiters() noexcept {
@@ -73,15 +74,15 @@ SOLO_INLINE void JobCore::wake_waiters() noexcept {
   waiters.newest()->older() == nullptr ? waiters.pop()->job_finished() : tell_waiters(waiters);
 }
 
-SOLO_INLINE void JobCore::leave_parent() noexcept {
-  JobCore* const former = std::exchange(parent, nullptr);
-  if (former == nullptr) return;
+SOLO_INLINE void JobCore::leave_parent(JobCore& former) noexcept {
+  parent = nullptr;
   unstack();
-  if (former->phase_ == Phase::children && former->children.empty()) loop->post(*former);
+  if (former.phase_ == Phase::children && former.children.empty()) loop->post(former);
 }
 
-/// A child needs no pin, since its root outlasts it.
-SOLO_INLINE void JobCore::let_go() noexcept {
+SOLO_INLINE void JobCore::retire() noexcept {
+  if (has(mark::captures | mark::kept_states | mark::watched | mark::parts)) drop_belongings();
+  // A child needs no pin, since its root outlasts it.
   if (level == 0) scope->unpin();
   release();
 }

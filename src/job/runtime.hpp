@@ -17,14 +17,14 @@ class JobRuntime final : public LoopExtension {
   explicit JobRuntime(LoopCore& loop) noexcept : loop_(loop) {}
   static JobRuntime& need(LoopCore& loop);
 
-  /// Zero is no job's id.
-  std::uint32_t next_job_id() noexcept { return ++last_job_id != 0 ? last_job_id : ++last_job_id; }
+  /// They are odd, since zero is no job's id and the count wraps round.
+  std::uint32_t next_job_id() noexcept { return last_job_id += 2; }
   /// Whether there is a debug sink or a probe.
   bool is_traced() const noexcept { return debug || probe != nullptr; }
   /// To be called when `debug`, `probe` or `observer` has changed.
   void review_watchers() noexcept;
 
-  std::uint32_t last_job_id = 0;
+  std::uint32_t last_job_id = 1;
   Callback<void(std::string_view)> debug;
   /// The newest of a chain.
   Probe* probe = nullptr;

@@ -51,8 +51,10 @@ void Scope::prepare_child(JobCore& /*maker*/, JobCore& child) {
 }
 
 void Scope::on_finish(JobCore& job) noexcept {
-  if (job.parent == nullptr) job.unstack();
+  if (job.is_listed_root()) remove_root(job);
 }
+
+void Scope::remove_root(JobCore& root) noexcept { root.unstack(); }
 
 void Scope::on_unanswered(JobCore& /*job*/, const Failed& failure) {
   loop().report_uncaught(failure);

@@ -17,7 +17,7 @@ Task<> on_a_later_turn(Task<> task) {
 }  // namespace
 
 SideFiber::SideFiber(JobCore& owner, bool borrows_frames)
-    : Fiber(*owner.loop), owner_(owner), borrows_frames_(borrows_frames) {
+    : Fiber(*owner.loop, Role::beside_job), owner_(owner), borrows_frames_(borrows_frames) {
   need<Loans>(owner).lend(borrows_frames);
 }
 

@@ -73,7 +73,8 @@ template <class R>
 Cancelled cancelled_for(std::source_location where, Started started = Started::yes,
                         std::string_view description = {}) noexcept {
   try {
-    auto record = make_ref<CancelRecord>(lasting_reason<R>(), where, started == Started::yes);
+    auto record = Ref<CancelRecord>::adopt(
+        new CancelRecord(lasting_reason<R>(), where, started == Started::yes));
     if (!description.empty()) record->description = description;
     return Access::make<Cancelled>(std::move(record));
   } catch (const std::bad_alloc&) {

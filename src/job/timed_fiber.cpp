@@ -52,7 +52,7 @@ class TimeoutWait final : public Wait {
   }
 
  private:
-  bool has_returned() const noexcept { return action_ && action_->state == Fiber::State::returned; }
+  bool has_returned() const noexcept { return action_ && action_->state == Fiber::State::ended; }
 
   Request request_;
   Ref<TimedFiber> action_;
@@ -65,12 +65,13 @@ Task<> drive_timeout(Duration limit, Task<> action, bool& is_in_time) {
 }
 
 TimedFiber::TimedFiber(Wait& waiter, Task<> action) noexcept
-    : Fiber(waiter.loop()),
+    : Fiber(waiter.loop(), Role::beside_job),
       waiter_(waiter),
       job_(waiter.fiber().job()),
       is_unattended_(waiter.fiber().is_unattended()) {
   owns_values = true;
   push(*Access::core(action).release());
+  top->stays = true;
 }
 
 TimedFiber::~TimedFiber() { destroy_frames(top); }
@@ -79,7 +80,7 @@ template <class F>
 void TimedFiber::step(F advance) noexcept {
   advance();
   if (state != State::suspended) loop->disarm(*this);
-  if (state == State::returned && branch_of_ != nullptr) branch_of_->has_finished_branch = true;
+  if (state == State::ended && branch_of_ != nullptr) branch_of_->has_finished_branch = true;
 }
 
 bool TimedFiber::start(Duration limit) noexcept {
@@ -95,7 +96,7 @@ void TimedFiber::start_as_branch(PolledWait& waiter) noexcept {
 }
 
 void TimedFiber::stop_branch() noexcept {
-  if (state == State::returned || state == State::stopped) return;
+  if (state == State::ended || state == State::stopped) return;
   // A cancellation that is spreading must not run into the frames.
   if (waiter_.must_stop()) return ask_to_stop();
   run_out_of_time();

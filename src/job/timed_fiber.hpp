@@ -17,7 +17,7 @@ class TimedFiber final : public Fiber, public Counted, public StackLink<TimedFib
  public:
   /// Null for any other kind of fiber.
   static TimedFiber* from(Fiber& fiber) noexcept {
-    return &fiber == &fiber.job() ? nullptr : dynamic_cast<TimedFiber*>(&fiber);
+    return fiber.is_beside_job() ? dynamic_cast<TimedFiber*>(&fiber) : nullptr;
   }
 
   TimedFiber(Wait& waiter, Task<> action) noexcept;

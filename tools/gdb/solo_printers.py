@@ -182,8 +182,8 @@ def outcome_text(outcome):
         return "Done()"
     store = outcome["store_"]
     is_shared = any(field.name == "cell_" for field in store.type.strip_typedefs().fields())
-    holder = target(store["cell_"]) if is_shared else store
-    payload = holder["done" if is_shared else "done_"]["_M_payload"]
+    slot = target(store["cell_"])["slot"] if is_shared else store
+    payload = slot["done_"]["_M_payload"]
     if not payload["_M_engaged"]:
         return "Done(<taken>)"
     return f"Done({payload['_M_payload']['_M_value']['value']})"

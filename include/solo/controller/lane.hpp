@@ -131,8 +131,13 @@ class BasicLane : public AnyLane {
   auto accumulate(OptionsFor<AccumulatorOptions, F> options, Merge merge, F&& body,
                   Where where = Where::current()) const {
     using Core = AccumulatorOf<E, Merge, std::decay_t<F>, ContextFor<F>>;
-    AccumulatorCore::Setup setup{settings_of(options), options.policy,   options.timing,
-                                 options.capacity,     options.priority, where};
+    check_limits(options.cancellable, options.timeout, options.deadline);
+    const auto equip = [options](JobCore& group) {
+      auto copy = options;
+      detail::apply(group, copy);
+    };
+    AccumulatorCore::Setup setup{
+        equip, options.policy, options.timing, options.capacity, options.priority, where};
     return Access::make<Accumulator<E, typename Core::Result>>(
         make_ref<Core>(own_lane(), std::move(setup), std::move(merge), std::forward<F>(body)));
   }
@@ -148,7 +153,7 @@ class BasicLane : public AnyLane {
   template <class Options, class F>
   auto make_with(Options& options, F&& body, Where where) const {
     auto made = make_job<SoloJob, ContextFor<F>>(own_lane(), std::forward<F>(body), where);
-    detail::apply(*Access::core(made), settings_of(options));
+    detail::apply(*Access::core(made), options);
     return made;
   }
 };

@@ -260,10 +260,15 @@ class SOLO_API JobContext {
 
   /// The job that the context stands for here, which inside a nursery is the block.
   SOLO_INLINE detail::JobCore& core() const {
+    // Code that the job is running is on the right thread, and in none of its nurseries.
+    const bool is_in_job = core_ && detail::this_stack().innermost->fiber == core_.get();
+    return is_in_job ? *core_ : core_from_outside();
+  }
+  SOLO_NOINLINE detail::JobCore& core_from_outside() const {
     detail::JobCore& own = own_core();
     return own.has(detail::mark::nursery_owner) ? detail::innermost_block_of(own) : own;
   }
-  SOLO_INLINE detail::JobCore& own_core() const {
+  detail::JobCore& own_core() const {
     if (!core_) detail::throw_state_error("this context was moved from");
     core_->loop->require_own_thread();
     return *core_;

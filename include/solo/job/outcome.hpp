@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <optional>
 #include <ostream>
 #include <string>
 #include <type_traits>
@@ -10,22 +9,14 @@
 #include "solo/export.hpp"
 #include "solo/job/cancelled.hpp"
 #include "solo/job/detail/copyable.hpp"
+#include "solo/job/detail/slot.hpp"
+#include "solo/job/done.hpp"
 #include "solo/loop/detail/platform.hpp"
 #include "solo/loop/detail/text.hpp"
 #include "solo/loop/errors.hpp"
 #include "solo/loop/failed.hpp"
 
 namespace solo {
-
-/// A job ran to its end.
-template <class T = void>
-struct Done {
-  T value;
-};
-template <>
-struct Done<void> {};
-template <class T>
-Done(T) -> Done<T>;
 
 template <class T>
 class Outcome;
@@ -43,24 +34,15 @@ struct Overloaded : F... {
 
 /// The value of an outcome.
 template <class T>
-class DoneStore {
+class DoneStore : public Slot<T> {
  public:
-  template <class... Args>
-  void set(Args&&... args) {
-    done_.emplace(Done<T>{std::forward<Args>(args)...});
-  }
-  void clear() noexcept { done_.reset(); }
-  Done<T>* get() noexcept { return done_ ? &*done_ : nullptr; }
-  const Done<T>* get() const noexcept { return done_ ? &*done_ : nullptr; }
-
- private:
-  std::optional<Done<T>> done_;
+  /// Where the value is to go.
+  Slot<T>& slot() noexcept { return *this; }
 };
 
 template <>
 class DoneStore<void> {
  public:
-  void set() noexcept {}
   void clear() noexcept {}
   static const Done<>* get() noexcept { return &done; }
 
@@ -73,17 +55,17 @@ template <class T>
   requires(!Copyable<T>)
 class DoneStore<T> {
  public:
-  void set(T&& value) {
-    cell_ = make_ref<Cell>();
-    cell_->done.emplace(Done<T>{std::move(value)});
+  Slot<T>& slot() {
+    if (!cell_) cell_ = make_ref<Cell>();
+    return cell_->slot;
   }
   void clear() noexcept { cell_ = nullptr; }
-  Done<T>* get() const noexcept { return cell_ && cell_->done ? &*cell_->done : nullptr; }
-  void mark_taken() const noexcept { cell_->done.reset(); }
+  Done<T>* get() const noexcept { return cell_ ? cell_->slot.get() : nullptr; }
+  void mark_taken() const noexcept { cell_->slot.clear(); }
 
  private:
   struct Cell final : SharedCounted {
-    std::optional<Done<T>> done;
+    Slot<T> slot;
   };
   Ref<Cell> cell_;
 };
@@ -126,7 +108,7 @@ template <class T = void>
 class Outcome : public AnyOutcome {
  public:
   Outcome(Done<T> done) {
-    if constexpr (!std::is_void_v<T>) store_.set(std::move(done.value));
+    if constexpr (!std::is_void_v<T>) store_.slot().set(std::move(done.value));
   }
   Outcome(Failed failure) noexcept : AnyOutcome(std::move(failure)) {}
   Outcome(Cancelled cancellation) noexcept : AnyOutcome(std::move(cancellation)) {}

@@ -52,8 +52,7 @@ class RunWait final : public ChildWait {
   SOLO_INLINE ~RunWait() = default;
 
   SOLO_INLINE bool proceed() noexcept override {
-    const JobCore* const job = &fiber().job();
-    if (job != &fiber() || job->needs_ruling()) check_waiter();
+    if (fiber().is_beside_job() || static_cast<JobCore&>(fiber()).needs_ruling()) check_waiter();
     return !fiber().stopping;
   }
   /// The throws are in the waiting frame, since each frame more to unwind is dear.

@@ -148,6 +148,7 @@ class Generator final : public Source<T> {
       handle = std::coroutine_handle<Promise>::from_promise(*this);
       auto generator = make_ref<Generator>();
       generator->frame_ = this;
+      stays = true;
       owner_ = generator.get();
       return Access::make<Stream<T>>(std::move(generator));
     }
@@ -158,7 +159,8 @@ class Generator final : public Source<T> {
                     "a co_yield expression: bind it to a variable first, and yield that or "
                     "solo::moved(that)");
       owner_->event_.emplace(std::forward<U>(event));
-      return leave();
+      leave();
+      return {};
     }
     static void return_void() noexcept {}
 
@@ -178,11 +180,11 @@ class Generator final : public Source<T> {
     if (frame_ == nullptr) co_return std::nullopt;
     is_running_ = true;
     event_.reset();
-    co_await Advance(*frame_);
+    const std::exception_ptr error = co_await Advance(*frame_);
     is_running_ = false;
     if (event_) co_return std::move(event_);
     const OwnedFrame ended(frame_);
-    if (frame_->error) std::rethrow_exception(frame_->error);
+    if (error) std::rethrow_exception(error);
     co_return std::nullopt;
   }
 
@@ -193,6 +195,9 @@ class Generator final : public Source<T> {
     bool await_ready() const noexcept {
       this->frame_->fiber->push(*generator_);
       return this->frame_->fiber->enter(*this->frame_);
+    }
+    std::exception_ptr await_resume() const noexcept {
+      return std::exchange(this->frame_->error, nullptr);
     }
 
    private:

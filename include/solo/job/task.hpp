@@ -32,10 +32,11 @@ class Returns : public Promise {
     if constexpr (!std::is_reference_v<U> && !std::is_reference_v<T>) {
       if (fiber->owns_values) return return_maybe_owned(value);
     }
-    result.set(std::forward<U>(value));
+    result->set(std::forward<U>(value));
   }
 
-  Slot<T> result;
+  /// Whoever runs the task sets this.
+  Slot<T>* result;
 
  private:
   /// A value that the job owns must not be released once it has been moved, nor go unreleased if
@@ -43,7 +44,7 @@ class Returns : public Promise {
   template <class U>
   void return_maybe_owned(U& value) {
     if (std::same_as<U, T> && fiber->hand_over(*this, std::addressof(value), typeid(U))) return;
-    result.set(std::move(value));
+    result->set(std::move(value));
     fiber->note_moved_out(std::addressof(value), typeid(U));  // NOLINT(bugprone-use-after-move)
   }
 };
@@ -52,9 +53,13 @@ template <>
 class Returns<void> : public Promise {
  public:
   static void return_void() noexcept {}
-
-  SOLO_NO_UNIQUE_ADDRESS Slot<void> result;
 };
+
+/// The value of a task that is about to run will go there.
+template <class T>
+SOLO_INLINE void return_into(Slot<T>& slot, Frame& task) noexcept {
+  if constexpr (!std::is_void_v<T>) static_cast<Returns<T>&>(task).result = &slot;
+}
 
 template <class T>
 struct TaskPromise : Returns<T> {
@@ -149,7 +154,7 @@ class OwnedFrame {
   }
 
   Frame* release() noexcept { return std::exchange(home().frame_, nullptr); }
-  const Frame* get() const noexcept { return home().frame_; }
+  Frame* get() const noexcept { return home().frame_; }
   explicit operator bool() const noexcept { return get() != nullptr; }
 
  private:
@@ -167,34 +172,36 @@ class OwnedFrame {
 };
 
 /// Calls a task on the awaiting frame's fiber, within its constructor.
-class Call : public Suspends {
+template <class T>
+class Call : public Suspends, Pinned {
  public:
-  SOLO_INLINE Call(OwnedFrame& task, Frame& caller, bool stops_if_cancelled)
-      : callee_(task.release()) {
-    if (callee_ == nullptr) throw_state_error("this Task is empty, or has been awaited already");
+  SOLO_INLINE Call(OwnedFrame& task, Frame& caller, bool stops_if_cancelled) : caller_(caller) {
+    Frame* const callee = task.release();
+    if (callee == nullptr) throw_state_error("this Task is empty, or has been awaited already");
+    return_into(result_, *callee);
     Fiber& fiber = *caller.fiber;
-    fiber.push(*callee_);
+    fiber.push(*callee);
     has_returned_ = stops_if_cancelled && fiber.must_stop() ? fiber.stop() : fiber.enter(caller);
   }
 
   bool await_ready() const noexcept { return has_returned_; }
 
  protected:
-  Frame* callee_;
+  Frame& caller_;
+  SOLO_NO_UNIQUE_ADDRESS Slot<T> result_;
 
  private:
   bool has_returned_;
 };
 
 template <class T>
-class TaskAwaiter : public Call {
+class TaskAwaiter : public Call<T> {
  public:
-  SOLO_INLINE TaskAwaiter(OwnedFrame& task, Frame& caller) : Call(task, caller, true) {}
+  SOLO_INLINE TaskAwaiter(OwnedFrame& task, Frame& caller) : Call<T>(task, caller, true) {}
 
   SOLO_INLINE T await_resume() {
-    const OwnedFrame returned(callee_);
-    if (callee_->error) std::rethrow_exception(callee_->error);
-    return static_cast<TaskPromise<T>*>(callee_)->result.take();
+    this->caller_.rethrow_if_callee_failed();
+    return this->result_.take();
   }
 };
 
@@ -229,12 +236,9 @@ class Settled {
  public:
   explicit Settled(Task<> task) noexcept : task_(std::move(task)) {}
 
-  struct Awaiter : Call {
+  struct Awaiter : Call<void> {
     using Call::Call;
-    std::exception_ptr await_resume() noexcept {
-      const OwnedFrame returned(callee_);
-      return std::move(callee_->error);
-    }
+    std::exception_ptr await_resume() noexcept { return std::exchange(caller_.error, nullptr); }
   };
   Awaiter awaiter_in(Frame& caller) { return {Access::core(task_), caller, false}; }
 

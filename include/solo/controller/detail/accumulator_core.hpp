@@ -56,7 +56,8 @@ class SOLO_API EventGroup : public Ticket, public ListLink<GroupOrder> {
 class SOLO_API AccumulatorCore : public Counted, Timer {
  public:
   struct Setup {
-    JobSettings job;
+    /// Gives the job of a group its options.
+    Callback<void(JobCore&)> equip;
     AccumulationPolicy policy;
     Timing timing;
     std::optional<std::size_t> capacity;

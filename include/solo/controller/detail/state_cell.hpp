@@ -6,6 +6,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include "solo/job/detail/keepable.hpp"
 #include "solo/loop/detail/ref.hpp"
 #include "solo/loop/detail/text.hpp"
 
@@ -16,7 +17,7 @@ inline constexpr std::size_t max_alternatives = 63;
 
 /// One value of a controller's state. It does not change while a snapshot refers to it, and its
 /// owners may be on several threads.
-class StateCell : public Pooled, Pinned {
+class StateCell : public Keepable, public Pooled, Pinned {
  public:
   virtual ~StateCell() = default;
   virtual std::string text() const = 0;
@@ -26,7 +27,7 @@ class StateCell : public Pooled, Pinned {
   void release() const noexcept { drop(1); }
   /// The same for one who keeps it alive, but does not mind a change in place.
   void keep() const noexcept { owners_.fetch_add(keeper, std::memory_order_relaxed); }
-  void let_go() const noexcept { drop(keeper); }
+  void let_go() const noexcept final { drop(keeper); }
   /// Whether it has one owner besides those.
   bool is_unique() const noexcept { return owners_.load(std::memory_order_acquire) % keeper == 1; }
 

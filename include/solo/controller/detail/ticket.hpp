@@ -14,6 +14,7 @@ struct KeyOrder;
 
 /// A job's rules and state handlers.
 struct Conditions {
+  bool has_rules() const noexcept { return can_start || keep_while; }
   bool has_handlers() const noexcept { return if_failed || if_cancelled; }
 
   AnyRule can_start;
@@ -22,31 +23,28 @@ struct Conditions {
   AnyHandler<Cancelled> if_cancelled;
 };
 
-/// The options of a job without the type of the state.
-struct JobSettings {
-  Key key;
-  Describe describe;
-  bool cancellable;
-  Timeout timeout;
-  Deadline deadline;
-  Conditions conditions;
-  ErrorPredicate is_expected_error;
-};
+SOLO_API void set_conditions(JobCore& job, Conditions conditions);
+SOLO_API void name_ticket(JobCore& job, Key&& key, Describe&& describe);
 
+/// Moves into the job those of the options that are set.
 template <class Options>
-JobSettings settings_of(Options& options) noexcept {
-  return {
-      std::move(options.key),
-      std::move(options.describe),
-      options.cancellable,
-      options.timeout,
-      options.deadline,
-      {std::move(Access::core(options.can_start)), std::move(Access::core(options.keep_while)),
-       std::move(Access::core(options.if_failed)), std::move(Access::core(options.if_cancelled))},
-      std::move(options.is_expected_error)};
+void apply(JobCore& job, Options& options) {
+  if (!options.cancellable || options.timeout || options.deadline) {
+    set_limits(job, options.cancellable, options.timeout, options.deadline);
+  }
+  if (options.is_expected_error) set_is_expected_error(job, std::move(options.is_expected_error));
+  auto& can_start = Access::core(options.can_start);
+  auto& keep_while = Access::core(options.keep_while);
+  auto& if_failed = Access::core(options.if_failed);
+  auto& if_cancelled = Access::core(options.if_cancelled);
+  if (can_start || keep_while || if_failed || if_cancelled) {
+    set_conditions(job, {std::move(can_start), std::move(keep_while), std::move(if_failed),
+                         std::move(if_cancelled)});
+  }
+  if (options.key.has_value() || options.describe) {
+    name_ticket(job, std::move(options.key), std::move(options.describe));
+  }
 }
-
-SOLO_API void apply(JobCore& job, JobSettings&& settings);
 
 /// A controller's record of a job: its label, with its conditions and its places in the lane's
 /// books. A job with no name and no conditions does without.
@@ -89,9 +87,7 @@ struct Ticket : JobLabel, Conditions, StackLink<Ticket>, ListLink<KeyOrder>, Hea
   bool ends_stretch : 1 = false;
 };
 
-inline Ticket* ticket_of(const JobCore& job) noexcept {
-  return static_cast<Ticket*>(job.label.get());
-}
+inline Ticket* ticket_of(const JobCore& job) noexcept { return static_cast<Ticket*>(job.label); }
 
 inline int priority_of(const Ticket& ticket) noexcept { return ticket.priority; }
 inline int priority_of(const JobCore& job) noexcept {

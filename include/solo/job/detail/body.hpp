@@ -35,14 +35,12 @@ using Eventual = typename Eventually<R>::type;
 /// `co_await HandOver(value)` ends the task if the job owns the value and will move it into its
 /// outcome itself.
 template <class T>
-class HandOver : public Step<HandOver<T>> {
+class HandOver : public Exit<HandOver<T>> {
  public:
   explicit HandOver(T& value) noexcept : value_(std::addressof(value)) {}
   bool await_ready() const noexcept {
-    Frame& frame = *this->frame_;
-    if (!frame.fiber->owns_values || !frame.fiber->hand_over(frame, value_, typeid(T))) return true;
-    frame.fiber->top = frame.caller;
-    return false;
+    const Frame& frame = *this->frame_;
+    return !frame.fiber->owns_values || !frame.fiber->hand_over(frame, value_, typeid(T));
   }
 
  private:
@@ -113,6 +111,22 @@ using BodyResult = Eventual<std::invoke_result_t<F&, Context>>;
 template <class Context>
 inline constexpr const WorkingType& works_in = any_state;
 
+/// Room for a body. Its job destroys it, if there is anything to do for that.
+template <class F>
+union BodyRoom {
+  template <class G>
+  BodyRoom(std::in_place_t /*tag*/, G&& given) : body(std::forward<G>(given)) {}
+  ~BodyRoom() {}  // NOLINT(modernize-use-equals-default)
+  F body;
+};
+/// A body with no captures takes none.
+template <class F>
+struct EmptyBodyRoom {
+  template <class G>
+  EmptyBodyRoom(std::in_place_t /*tag*/, G&& given) : body(std::forward<G>(given)) {}
+  SOLO_NO_UNIQUE_ADDRESS F body;
+};
+
 /// A job that owns its body, and calls it with a `Context`.
 template <class F, class Context>
 class BodyJob final : public TypedJob<BodyResult<F, Context>> {
@@ -121,7 +135,7 @@ class BodyJob final : public TypedJob<BodyResult<F, Context>> {
  public:
   template <class G>
   SOLO_INLINE BodyJob(Scope& home, std::source_location made_at, G&& body)
-      : TypedJob<T>(home, made_at, works_in<Context>), body_(std::forward<G>(body)) {
+      : TypedJob<T>(home, made_at, works_in<Context>), room_(std::in_place, std::forward<G>(body)) {
     if constexpr (!std::is_trivially_destructible_v<F>) this->add_mark(mark::captures);
     if constexpr (works_in<Context>.alternatives != all_alternatives) {
       home.common_alternatives &= works_in<Context>.alternatives;
@@ -131,7 +145,7 @@ class BodyJob final : public TypedJob<BodyResult<F, Context>> {
     if (this->has(mark::captures)) drop_body();
   }
 
-  Closure closure() const noexcept override { return closure_of(body_); }
+  Closure closure() const noexcept override { return closure_of(room_.body); }
 
  private:
   // Not inlined, for the reason of `call_for_task`.
@@ -139,25 +153,25 @@ class BodyJob final : public TypedJob<BodyResult<F, Context>> {
     const auto context = [this] { return Access::make<Context>(Ref<JobCore>(*this)); };
     using Returned = std::invoke_result_t<F&, Context>;
     if constexpr (std::derived_from<Returned, Task<T>>) {
-      push_body(body_(context()), SOLO_STACK_POSITION());
+      push_body(room_.body(context()), SOLO_STACK_POSITION());
     } else if constexpr (Awaitable<Plain<Returned>>) {
-      push_body(as_task<T>(body_(context())), SOLO_STACK_POSITION());
+      push_body(as_task<T>(room_.body(context())), SOLO_STACK_POSITION());
     } else if constexpr (std::is_void_v<T>) {
-      body_(context());
+      room_.body(context());
     } else {
-      this->set_value(body_(context()));
+      this->set_value(room_.body(context()));
     }
   }
   SOLO_INLINE void push_body(Task<T>&& task, const void* caller) {
     if (!task) throw_state_error("a callable returned an empty Task");
     refuse_if_dangling(*Access::core(task).get(), caller);
+    this->take_result_of(*Access::core(task).get());
     this->push(*Access::core(task).release());
   }
-  void drop_body() noexcept override { std::destroy_at(std::addressof(body_)); }
+  void drop_body() noexcept override { std::destroy_at(std::addressof(room_.body)); }
 
-  union {
-    F body_;
-  };
+  static constexpr bool is_empty = std::is_empty_v<F> && std::is_trivially_destructible_v<F>;
+  SOLO_NO_UNIQUE_ADDRESS std::conditional_t<is_empty, EmptyBodyRoom<F>, BodyRoom<F>> room_;
 };
 
 /// The parameters of a callable that has exactly one signature.

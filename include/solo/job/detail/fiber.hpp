@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <source_location>
+#include <type_traits>
 #include <typeinfo>
 #include <utility>
 
@@ -15,12 +16,22 @@ namespace solo::detail {
 class Fiber;
 class JobCore;
 
-/// One `Task` in progress.
+/// One `Task` in progress. When it ends it hands its value or error on, and destroys itself.
 struct Frame {
+  /// The task is ending with this error.
+  void fail(std::exception_ptr thrown) noexcept;
+  /// The task has ended. Returns whether the frame is to go now.
+  SOLO_INLINE bool leave() noexcept;
+  /// After the task that it awaits has ended.
+  SOLO_INLINE void rethrow_if_callee_failed() {
+    if (error) std::rethrow_exception(std::exchange(error, nullptr));
+  }
+
   /// These two are set when a fiber takes it.
   Fiber* fiber;
   Frame* caller;
   std::coroutine_handle<> handle;
+  /// That of the task which it awaits. The bottom frame of a fiber keeps its own here, and stays.
   std::exception_ptr error;
   /// Its latest `co_await`.
   std::source_location where;
@@ -30,7 +41,9 @@ struct Frame {
   /// they point, then zero.
   const std::uintptr_t* references = nullptr;
   /// That of the block at `handle.address()`, which holds its locals.
-  std::size_t size;
+  std::uint32_t size;
+  /// It outlasts its end, and somebody else destroys it.
+  bool stays = false;
 };
 
 /// A fiber whose code is on the machine's stack.
@@ -50,7 +63,7 @@ struct StackState {
   /// How many tasks are running inside the `co_await` that started them.
   std::uint32_t nested_tasks = 0;
   /// On its way from a coroutine's `operator new` to its promise.
-  std::size_t new_frame_size = 0;
+  std::uint32_t new_frame_size = 0;
 };
 
 SOLO_DECLARE_PER_THREAD(StackState, this_stack);
@@ -99,7 +112,12 @@ class Wait : Pinned {
   bool must_stop() const noexcept;
   Fiber& fiber() const noexcept { return *fiber_; }
   LoopCore& loop() const noexcept;
-  void attach(Fiber& fiber) noexcept { fiber_ = &fiber; }
+  /// `W` is its own class.
+  template <class W>
+  void attach(Fiber& fiber) noexcept {
+    fiber_ = &fiber;
+    overrides_proceed_ = !std::is_same_v<decltype(&W::proceed), decltype(&Wait::proceed)>;
+  }
 
  protected:
   Wait() = default;
@@ -115,6 +133,7 @@ class Wait : Pinned {
   bool is_checkpoint_ = false;
   bool complete_ = false;
   bool interrupted_ = false;
+  bool overrides_proceed_ = false;
 };
 
 /// A stack of frames that runs on a loop: a job's body, its cleanup, or work beside it.
@@ -123,7 +142,16 @@ class Wait : Pinned {
 /// from `drive` past that, so the machine's stack stays shallow without tail calls.
 class SOLO_API Fiber : public Work {
  public:
-  enum class State : std::uint8_t { idle, running, suspended, returned, stopped };
+  enum class State : std::uint8_t {
+    idle,
+    running,
+    suspended,
+    /// The bottom frame has ended, and stays in `top`.
+    ended,
+    stopped,
+  };
+
+  enum class Role : std::uint8_t { job, beside_job };
 
   /// The job that it works for.
   virtual JobCore& job() noexcept = 0;
@@ -133,6 +161,8 @@ class SOLO_API Fiber : public Work {
   /// Whether it is, or works for, what `ctx.unattended` has started.
   virtual bool is_unattended() const noexcept { return false; }
 
+  /// Whether it is other than the job itself.
+  bool is_beside_job() const noexcept { return role_ == Role::beside_job; }
   bool must_stop() const noexcept { return stopping && !shielded; }
   /// The frames will not be resumed. Returns false, for `await_ready`.
   bool stop() noexcept {
@@ -187,8 +217,7 @@ class SOLO_API Fiber : public Work {
     SOLO_INLINE ~Running() { this_stack().innermost = outer; }
   };
 
-  /// Runs until the bottom frame has returned, which leaves it in `top`, or the fiber suspends or
-  /// stops.
+  /// Runs until the bottom frame has ended, or the fiber suspends or stops.
   SOLO_INLINE void drive() noexcept {
     const Running running(*this);
     drive_frames();
@@ -205,29 +234,24 @@ class SOLO_API Fiber : public Work {
   /// Inside `join`, where plain waits run to their end.
   bool shielded = false;
   /// Its job holds values that have a release.
-  bool owns_values = false;
+  bool owns_values : 1 = false;
 
  protected:
-  explicit Fiber(LoopCore& home) noexcept : loop(&home) {}
+  Fiber(LoopCore& home, Role role) noexcept : loop(&home), role_(role) {}
   ~Fiber() = default;
 
   /// `drive`, for a caller that has made the `Running`.
   SOLO_INLINE void drive_frames() noexcept {
-    state = State::running;
-    do {
-      Frame* const frame = top;
-      frame->handle.resume();
-      if (top == nullptr) {
-        top = frame;
-        state = State::returned;
-      }
-    } while (state == State::running);
+    for (state = State::running; top != nullptr; top->handle.resume()) {
+      if (state != State::running) return;
+    }
+    state = State::idle;
   }
   /// Goes on after the wait has completed.
   SOLO_INLINE void resume() noexcept {
     Wait& over = *wait;
     wait = nullptr;
-    if (over.proceed()) return drive();
+    if (over.overrides_proceed_ ? over.proceed() : over.Wait::proceed()) return drive();
     over.forgo();
     stop();
   }
@@ -237,7 +261,18 @@ class SOLO_API Fiber : public Work {
 
   void review_wait() noexcept;
   void cut_wait() noexcept;
+
+  Role role_ : 7;
 };
+
+SOLO_INLINE bool Frame::leave() noexcept {
+  if (stays && caller == nullptr) {
+    fiber->state = Fiber::State::ended;
+  } else {
+    fiber->top = caller;
+  }
+  return !stays;
+}
 
 SOLO_INLINE void Wait::complete() noexcept {
   complete_ = true;

@@ -11,6 +11,7 @@
 #include "solo/export.hpp"
 #include "solo/job/detail/borrows.hpp"
 #include "solo/job/detail/fiber.hpp"
+#include "solo/job/detail/keepable.hpp"
 #include "solo/job/detail/marks.hpp"
 #include "solo/job/detail/scope.hpp"
 #include "solo/job/outcome.hpp"
@@ -49,6 +50,23 @@ enum class Verdict : std::uint8_t { ignored, before_start, refused, held, accept
 
 enum class Force : bool { no, yes };
 
+/// What a job is tied to, and starts without. As one aggregate it is cleared with a few wide
+/// writes.
+struct JobTies {
+  JobCore* parent;
+  Stack<JobCore> children;
+  Stack<Waiter> waiters;
+  Group* group;
+  // It owns these three.
+  JobLabel* label;
+  OptionalParts* parts;
+  /// Its references may point into these.
+  const Keepable* kept_states;
+  /// Given in the order of starting, within a loop.
+  std::uint32_t id;
+  std::uint32_t level;
+};
+
 /// A job without its types: its place in a tree, and its way through the phases. It is one
 /// allocation with its body and its outcome, and the fiber of its body and its cleanups. All else
 /// is in `OptionalParts`.
@@ -58,6 +76,7 @@ enum class Force : bool { no, yes };
 class SOLO_API JobCore : public Fiber,
                          public OwnerCount<JobCore>,
                          public StackLink<JobCore>,
+                         public JobTies,
                          public Pooled,
                          Pinned {
  public:
@@ -92,7 +111,7 @@ class SOLO_API JobCore : public Fiber,
   /// Takes a job whose body has ended as far towards its end as it can go now.
   SOLO_INLINE void end() noexcept;
   /// Lets go of what a finished job no longer needs, itself included.
-  void retire() noexcept;
+  SOLO_INLINE void retire() noexcept;
   /// Its turn on the loop.
   void run() noexcept final;
 
@@ -106,6 +125,10 @@ class SOLO_API JobCore : public Fiber,
   Phase phase() const noexcept { return phase_; }
   bool has_started() const noexcept { return id != 0; }
   bool is_running() const noexcept { return phase_ >= Phase::body && phase_ != Phase::finished; }
+  /// Whether its scope must hear of its start and its end.
+  bool is_watched() const noexcept { return ((marks & mark::watched) | scope->marks) != 0; }
+  /// Whether it is among the `roots` of its scope.
+  bool is_listed_root() const noexcept { return parent == nullptr && is_stacked(); }
   bool is_finished() const noexcept { return phase_ == Phase::finished; }
   /// Whether its scope's rules may have something against it.
   bool needs_ruling() const noexcept {
@@ -120,11 +143,16 @@ class SOLO_API JobCore : public Fiber,
   bool is_done() const noexcept { return !has(mark::cancelled | mark::failed); }
   const Cancelled& cancellation() const noexcept { return readable_outcome().cancelled_; }
   const Failed& failure() const noexcept { return readable_outcome().failed_; }
-  void set_cancelled(Cancelled cancellation) noexcept;
+  void set_cancelled(const Cancelled& cancellation) noexcept {
+    if (!is_cancelled()) owes_cancel_news = true;
+    outcome().cancelled_ = cancellation;
+    add_mark(mark::cancelled);
+  }
   void set_failed(Failed failure) noexcept;
 
   void set_label(std::unique_ptr<JobLabel> made) noexcept {
-    label = std::move(made);
+    assert(label == nullptr);
+    label = made.release();
     add_mark(mark::label);
   }
   /// `Job(KEY: DESCRIPTION)`.
@@ -146,15 +174,6 @@ class SOLO_API JobCore : public Fiber,
   Ref<Scope> scope;
   const WorkingType* working_type;
   std::source_location where;
-  JobCore* parent = nullptr;
-  Stack<JobCore> children;
-  Stack<Waiter> waiters;
-  Group* group = nullptr;
-  std::unique_ptr<JobLabel> label;
-  OptionalParts* parts = nullptr;
-  /// Given in the order of starting, within a loop.
-  std::uint32_t id = 0;
-  std::uint32_t level = 0;
   /// Those who have asked for its outcome, and so answer for a failure.
   std::uint32_t readers = 0;
   Marks marks = 0;
@@ -178,15 +197,17 @@ class SOLO_API JobCore : public Fiber,
  protected:
   SOLO_INLINE JobCore(Scope& home, const WorkingType& works_in,
                       std::source_location made_at) noexcept
-      : Fiber(home.loop()), scope(home), working_type(&works_in), where(made_at) {}
+      : Fiber(home.loop(), Role::job),
+        JobTies(),
+        scope(home),
+        working_type(&works_in),
+        where(made_at) {}
   virtual ~JobCore() {
-    if (parts != nullptr) drop_parts();
+    if (has(mark::label | mark::kept_states | mark::parts)) drop_remains();
   }
 
   /// Calls the body, and pushes its frame unless it has returned its value already.
   virtual void call_body() {}
-  /// Returns false if the frame holds an error instead, which may be that of the move.
-  virtual bool take_result(Frame& returned) noexcept = 0;
   virtual void drop_body() noexcept {}
 
  private:
@@ -212,14 +233,17 @@ class SOLO_API JobCore : public Fiber,
   SOLO_INLINE void end_body() noexcept;
   SOLO_INLINE void leave_body() noexcept;
   SOLO_INLINE void wake_waiters() noexcept;
-  SOLO_INLINE void leave_parent() noexcept;
-  SOLO_INLINE void let_go() noexcept;
+  SOLO_INLINE void leave_parent(JobCore& former) noexcept;
 
   // src/job/lifecycle.cpp.
 
   /// Returns false if it has been turned away.
   bool start_with_marks() noexcept;
+  void run_with_marks() noexcept;
+  SOLO_INLINE void take_turn() noexcept;
+  void run_after_wait() noexcept;
   void run_unsuspended() noexcept;
+  void run_after_body() noexcept;
   void fail_body(std::exception_ptr error) noexcept;
   void note_end_of_body() noexcept;
   void run_epilogue() noexcept;
@@ -234,7 +258,8 @@ class SOLO_API JobCore : public Fiber,
 
   SOLO_INLINE void destroy() noexcept { is_finished() ? delete this : destroy_unstarted(); }
   void destroy_unstarted() noexcept;
-  void drop_parts() noexcept;
+  void drop_remains() noexcept;
+  void drop_kept_states() noexcept;
 
   Phase phase_ = Phase::created;
 };

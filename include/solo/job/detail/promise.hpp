@@ -49,7 +49,7 @@ class WaitAwaiter : public Suspends {
  public:
   template <class X>
   WaitAwaiter(X&& awaited, Fiber& fiber) : wait_(make_wait(std::forward<X>(awaited))) {
-    wait_.attach(fiber);
+    wait_.template attach<W>(fiber);
   }
 
   SOLO_INLINE ~WaitAwaiter() = default;
@@ -115,7 +115,7 @@ template <std::size_t Step>
 struct FrameMemory {
   static void* operator new(std::size_t bytes) {
     void* const block = allocate((bytes + Step - 1) / Step * Step);
-    this_stack().new_frame_size = bytes;
+    this_stack().new_frame_size = static_cast<std::uint32_t>(bytes);
     return block;
   }
   SOLO_INLINE static void operator delete(void* block, std::size_t bytes) noexcept {
@@ -130,14 +130,21 @@ inline constexpr std::size_t frame_step = 64;
 inline constexpr std::size_t frame_step = 1;
 #endif
 
+/// The last step of a task, at which its frame goes unless it stays.
+struct Leaving : Suspends {
+  SOLO_INLINE bool await_ready() const noexcept { return frame->leave(); }
+  static void await_resume() noexcept {}
+  Frame* frame;
+};
+
 /// What the promises of `Task` and `Stream` share.
 class Promise : public Frame, public FrameMemory<frame_step> {
  public:
   Promise() noexcept { size = this_stack().new_frame_size; }
 
   static std::suspend_always initial_suspend() noexcept { return {}; }
-  std::suspend_always final_suspend() noexcept { return leave(); }
-  void unhandled_exception() noexcept { error = std::current_exception(); }
+  Leaving final_suspend() noexcept { return {{}, this}; }
+  void unhandled_exception() noexcept { fail(std::current_exception()); }
 
   template <class X>
   SOLO_INLINE auto await_transform(X&& awaited,
@@ -148,12 +155,6 @@ class Promise : public Frame, public FrameMemory<frame_step> {
     refuse_if_unbound<X>();
     where = at;
     return detail::make_awaiter(std::forward<X>(awaited), *this);
-  }
-
- protected:
-  std::suspend_always leave() noexcept {
-    fiber->top = caller;
-    return {};
   }
 };
 
@@ -192,15 +193,24 @@ struct Stop : Step<Stop> {
   bool await_ready() const noexcept { return frame_->fiber->stop(); }
 };
 
+/// A step that ends its task from the middle, if its `await_ready` says no.
+template <class Self>
+class Exit : public Step<Self> {
+ public:
+  void await_suspend(std::coroutine_handle<> task) const noexcept {
+    const bool is_stopped = this->frame_->fiber->state == Fiber::State::stopped;
+    if (!is_stopped && this->frame_->leave()) task.destroy();
+  }
+};
+
 /// `co_await FailWith(error)` ends the task with the error, if there is one, and saves a throw.
-class FailWith : public Step<FailWith> {
+class FailWith : public Exit<FailWith> {
  public:
   // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the pointer is being stored.
   explicit FailWith(std::exception_ptr error) noexcept : error_(std::move(error)) {}
   bool await_ready() noexcept {
     if (!error_) return true;
-    frame_->error = std::move(error_);
-    frame_->fiber->top = frame_->caller;
+    frame_->fail(std::move(error_));
     return false;
   }
 

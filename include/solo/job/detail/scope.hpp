@@ -19,7 +19,7 @@ class JobCore;
 /// What a job is called. A layer above derives from it to keep its own options beside the name.
 struct JobLabel : Pooled, Pinned {
   virtual ~JobLabel() = default;
-  /// The job is over, and needs only its name from now on.
+  /// A watched job is over, and needs only its name from now on.
   virtual void drop_callbacks() noexcept {}
 
   Key key;
@@ -86,12 +86,13 @@ class SOLO_API Scope : public Counted, public Resident {
   /// False once what `describe` may have captured is gone.
   virtual bool may_describe() const noexcept { return true; }
 
-  /// Whether it must be told of every job. If not, it is told only of those with a label, and of
-  /// the finish of roots.
+  /// Whether it must be told of every job, and not only of those that are watched.
   virtual bool hears_all() const noexcept { return false; }
   virtual void on_start(JobCore& /*job*/) noexcept {}
-  /// The outcome is fixed, and nobody has been told.
+  /// The outcome is fixed, and nobody has been told. It includes `remove_root`.
   virtual void on_finish(JobCore& job) noexcept;
+  /// One of `roots` has finished.
+  virtual void remove_root(JobCore& root) noexcept;
   virtual void on_error(JobCore& /*job*/, const Failed& /*failure*/, Answer /*answer*/) noexcept {}
   virtual void on_log(JobCore& /*job*/, const LogMessage& /*message*/) noexcept {}
   /// Answers for an error. It may throw.

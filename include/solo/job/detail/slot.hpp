@@ -4,22 +4,33 @@
 #include <optional>
 #include <utility>
 
+#include "solo/job/done.hpp"
+
 namespace solo::detail {
 
-/// Room for a result that is a value, a reference or nothing.
+/// Room for a result that is a value, a reference or nothing. A value is kept as an outcome shows
+/// it, so that a body can return it straight into its job.
 template <class T>
 class Slot {
  public:
   template <class U>
   void set(U&& value) {
-    value_.emplace(std::forward<U>(value));
+    done_.emplace(InPlace<U>{std::forward<U>(value)});
   }
-  bool is_set() const noexcept { return value_.has_value(); }
-  T& get() noexcept { return *value_; }
-  T take() { return std::move(*value_); }
+  void clear() noexcept { done_.reset(); }
+  T take() { return std::move(done_->value); }
+  /// Null if there is no value.
+  Done<T>* get() noexcept { return done_ ? std::addressof(*done_) : nullptr; }
+  const Done<T>* get() const noexcept { return done_ ? std::addressof(*done_) : nullptr; }
 
  private:
-  std::optional<T> value_;
+  template <class U>
+  struct InPlace {
+    operator Done<T>() const { return {static_cast<T>(std::forward<U>(value))}; }
+    U&& value;
+  };
+
+  std::optional<Done<T>> done_;
 };
 
 template <class T>

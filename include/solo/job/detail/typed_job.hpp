@@ -44,9 +44,13 @@ class TypedJob : public JobCore {
   Outcome<T> result;
 
  protected:
-  template <class... Value>
-  void set_value(Value&&... value) {
-    result.store_.set(std::forward<Value>(value)...);
+  template <class U>
+  void set_value(U&& value) {
+    result.store_.slot().set(std::forward<U>(value));
+  }
+  /// Has the task return its value into the outcome.
+  SOLO_INLINE void take_result_of(Frame& task) {
+    if constexpr (!std::is_void_v<T>) return_into(result.store_.slot(), task);
   }
   void copy_value_of(const TypedJob& source) {
     if constexpr (!Copyable<T>) {
@@ -57,19 +61,6 @@ class TypedJob : public JobCore {
   }
 
  private:
-  bool take_result(Frame& returned) noexcept final {
-    if (returned.error) return false;
-    if constexpr (!std::is_void_v<T>) {
-      try {
-        Slot<T>& slot = static_cast<TaskPromise<T>&>(returned).result;
-        if (slot.is_set()) set_value(std::move(slot.get()));
-      } catch (...) {
-        returned.error = std::current_exception();
-        return false;
-      }
-    }
-    return true;
-  }
   void take_owned_value(void* object) final {
     if constexpr (!std::is_void_v<T>) set_value(std::move(*static_cast<T*>(object)));
   }

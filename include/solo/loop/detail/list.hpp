@@ -79,7 +79,10 @@ class StackLink {
   /// The member that was pushed before this one.
   T* older() const noexcept { return static_cast<T*>(older_); }
   void unstack() noexcept {
-    if (!is_stacked()) return;
+    if (is_stacked()) leave_stack();
+  }
+  /// For one that is known to be stacked.
+  void leave_stack() noexcept {
     *pointer_to_this_ = older_;
     if (older_ != nullptr) older_->pointer_to_this_ = pointer_to_this_;
     pointer_to_this_ = nullptr;
@@ -112,7 +115,7 @@ class Stack {
   }
   T* pop() noexcept {
     StackLink<T>* link = newest_;
-    if (link != nullptr) link->unstack();
+    if (link != nullptr) link->leave_stack();
     return static_cast<T*>(link);
   }
   /// Moves every member onto `other`, which reverses their order.

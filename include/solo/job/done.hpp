@@ -1,0 +1,17 @@
+#pragma once
+
+namespace solo {
+
+/// A job ran to its end.
+template <class T = void>
+struct Done {
+  /// What its body returned.
+  T value;
+};
+/// A job that gives no value ran to its end.
+template <>
+struct Done<void> {};
+template <class T>
+Done(T) -> Done<T>;
+
+}  // namespace solo
