@@ -18,10 +18,10 @@ SOLO_NOINLINE bool Budget::begin_stride() noexcept {
     stride_ = left_after_stride_;
   } else if (const TimePoint now = Clock::now(); stride_ == 0) {
     first_reading_ = last_reading_ = now;
-    ran_out_of_time_ = false;
+    first_stride_ = untimed_steps;
     stride_ = 1;
   } else if (now - first_reading_ >= time_) {
-    ran_out_of_time_ = true;
+    first_stride_ = 0;
     left_after_stride_ = 0;
     return false;
   } else {

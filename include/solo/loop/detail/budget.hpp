@@ -28,9 +28,8 @@ class SOLO_API Budget {
   int steps_taken() const noexcept { return steps_ - left_after_stride_ - left_in_stride_; }
 
   void renew() noexcept {
-    // Most batches are a step or two, which need no reading, unless the last ones were slow.
-    left_in_stride_ = ran_out_of_time_ ? 0 : untimed_steps;
-    left_after_stride_ = steps_ - left_in_stride_;
+    left_in_stride_ = first_stride_;
+    left_after_stride_ = steps_ - first_stride_;
     stride_ = 0;
   }
 
@@ -47,7 +46,8 @@ class SOLO_API Budget {
   /// Zero until the clock has been read.
   int stride_;
   int steps_ = default_steps;
-  bool ran_out_of_time_ = false;
+  /// Most batches are a step or two, which need no reading, unless the last ones were slow.
+  int first_stride_ = untimed_steps;
   Duration time_ = default_time;
   TimePoint first_reading_{};
   TimePoint last_reading_{};
