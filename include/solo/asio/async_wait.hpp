@@ -192,7 +192,7 @@ auto async_wait(const J& job, Token&& token) {
   return asio_detail::watch<asio_detail::AsValue<T>>(job, std::forward<Token>(token));
 }
 
-/// The same, but it completes with `(Outcome<T>)`.
+/// As `async_wait`, but it completes with `(Outcome<T>)`.
 template <class J, class Token, class T = typename J::result_type>
   requires detail::JobHandle<J> || std::derived_from<J, RemoteJob<T>>
 auto async_done(const J& job, Token&& token) {

@@ -15,22 +15,28 @@
 
 namespace solo {
 
-/// For `collect` and `accumulate`. Those of `SoloJobOptions` apply to each group.
+/// For `collect` and `accumulate`. Those that `EnqueueOptions` also has apply to each group's job.
 template <class S, class W = S>
 struct AccumulatorOptions {
+  /// That of each group. Two accumulators never share a group, whatever their keys.
   Key key{};
+  /// Which group an event joins if other jobs have been queued since the last.
   AccumulationPolicy policy = AccumulationPolicy::join;
+  /// From `debounce` or `throttle`. By default a group is ready at once.
   Timing timing{};
   /// The most events that may wait in groups that have not started, at least 1. A further `add`
   /// returns a job that is `Cancelled(full)`.
   std::optional<std::size_t> capacity{};
   /// That of each group in its queue.
   int priority = 0;
+  /// `describe`, `cancellable` and `timeout` are as for any job.
   Describe describe{};
   bool cancellable = true;
   Timeout timeout{};
   /// A span from the group's first event, since no one time would suit every group.
   Timeout deadline{};
+  /// `can_start`, `keep_while`, `if_failed`, `if_cancelled` and `is_expected_error` are as for any
+  /// job. A group that a rule refuses loses its events.
   Rule<S, W> can_start{};
   Rule<S, W> keep_while{};
   StateHandler<S, Failed> if_failed{};

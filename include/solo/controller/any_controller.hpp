@@ -39,6 +39,7 @@ class Init {
         detail::never<Nothing...>,
         "a controller is made by solo::make<C>(loop, arguments...), which gives the Init");
   }
+  /// It does not compile, and says to use `solo::make`.
   template <std::derived_from<Loop> L>
   Init(L& /*loop*/) {
     static_assert(
@@ -54,6 +55,8 @@ class Init {
 };
 
 /// A controller without the type of its state. It belongs to its loop's thread.
+///
+/// Its hooks hear children too. What one throws goes to the uncaught handler.
 class SOLO_API AnyController : detail::Pinned {
   using Where = std::source_location;
 
@@ -72,11 +75,12 @@ class SOLO_API AnyController : detail::Pinned {
 
   /// True from the call of `close`.
   bool is_closed() const;
+  /// True after `close` with `drain` or `flush`, until the accepted jobs are over or are cancelled.
   bool is_draining() const;
   /// Closing is over: the listeners are gone and the state is final.
   bool is_finished() const;
 
-  /// What the controller is busy with: the answer to "why has `close` not completed?".
+  /// What the controller is busy with, and so what a `close` has to wait for.
   Pending pending() const;
   /// How many root jobs all its lanes have.
   Activity activity() const;
@@ -85,13 +89,13 @@ class SOLO_API AnyController : detail::Pinned {
   /// Calls `listener` when a root job with this key, or with no key any root job, has been queued,
   /// has started or has finished. It is otherwise as a listener of the state.
   Subscription subscribe_to_jobs(Key key, Callback<void(const AnyJob&)> listener) const;
-  /// The declared lanes, and the pools, in order.
+  /// The `lanes` and the `pools` that it has declared, in that order. Its own queue is neither.
   std::vector<LaneId> lanes() const;
   std::vector<LaneId> pools() const;
 
   /// The name of its class, for diagnostics.
   std::string controller_name() const;
-  /// A state error once the loop is gone.
+  /// The loop that it was made on. A state error once that is gone.
   Loop& loop() const;
   /// A handle that may outlive it.
   WeakController weak() const;
@@ -108,23 +112,23 @@ class SOLO_API AnyController : detail::Pinned {
                 const LaneOptions& options);
   virtual ~AnyController();
 
-  // The hooks hear children too. What one throws goes to the uncaught handler.
-
-  /// Before a body.
+  /// Called just before a job's body.
   virtual void on_start(const AnyJob& /*job*/) {}
-  /// After every job, started or not, and after its state handler.
+  /// Called after every job, started or not, and after its state handler.
   virtual void on_finish(const AnyJob& /*job*/) {}
-  /// It only informs: the error goes on as `answer` says.
+  /// Hears each error of a job. It only informs: the error goes on as `answer` says.
   virtual void on_error(const AnyJob& /*job*/, const Failed& /*failure*/, Answer /*answer*/) {}
+  /// Hears what a job passes to `ctx.log`, within that call.
   virtual void on_log(const AnyJob& /*job*/, const LogMessage& /*message*/) {}
-  /// Once, after the last job. The state can still be written.
+  /// Called once, after the last job of a closing controller. The state can still be written.
   virtual void on_close() {}
   /// Answers for an error that nobody else does. The default passes it to the loop's
   /// `on_unanswered` handler, or else to its uncaught handler.
   virtual void on_unanswered(const AnyJob& job, const Failed& failure);
-  /// The default passes the error to the uncaught handler.
+  /// Takes what a listener throws. The default passes it to the uncaught handler.
   virtual void on_listener_error(const Failed& failure);
 
+  /// Whether a `subscribe` is in force. A reader of `states()` does not count.
   bool has_listeners() const;
 
  private:

@@ -66,7 +66,7 @@ class StateContext : public JobContext {
 
   /// The state now. A checkpoint; a state error during cleanup.
   Snapshot<detail::View<S, W>> state() const { return state_as<W>(); }
-  /// The same, but it cancels the job unless the state is a `T`.
+  /// As `state`, but it cancels the job unless the state is a `T`.
   template <class T>
   Snapshot<detail::View<S, T>> state_as() const {
     const detail::StateCell& now = detail::read_state(core(), detail::working_type<S, T>());
@@ -118,7 +118,7 @@ class StateContext : public JobContext {
     return make_child<SoloJob, ContextFor<F>>(&options, std::forward<F>(body), where);
   }
 
-  /// `JobContext::run_all` and `JobContext::race`, with such children.
+  /// `run_all` and `race` are those of `JobContext`, with children as `child` makes them.
   template <class... X>
   auto run_all(X&&... branches) const {
     return start_all(*this, std::forward<X>(branches)...);
@@ -128,7 +128,7 @@ class StateContext : public JobContext {
     return start_race(*this, std::forward<First>(first), std::forward<X>(others)...);
   }
 
-  /// `JobContext::each`, with such a child.
+  /// As that of `JobContext`, with a child as `child` makes it.
   template <class X, class F>
   auto each(X&& source, F&& on_event, Where where = detail::Site<X, F>::current()) const {
     return start_each<ContextFor<F>>(nullptr, std::forward<X>(source), std::forward<F>(on_event),

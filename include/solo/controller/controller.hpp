@@ -23,7 +23,7 @@ class Remote;
 template <class C, class... Args>
 [[nodiscard]] Owned<C> make(Loop& loop, Args&&... args);
 
-/// Where a stream of states begins.
+/// Where a stream of states begins: with the `next_change`, or with the `current_state`.
 enum class StartWith : std::uint8_t { next_change, current_state };
 
 /// Owns a state of type `S`, and runs the root jobs of each of its queues one at a time.
@@ -42,6 +42,7 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   template <class W = S>
   using Context = StateContext<S, W>;
 
+  /// `init` is the one that the derived class was given, and `options` are for its own queue.
   Controller(const Init& init, S initial, const LaneOptions& options = {})
       : AnyController(init, detail::make_cell<S>(std::move(initial)), options),
         detail::BasicLane<S>(core_) {
@@ -69,7 +70,7 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
         detail::Ref<detail::Scope>(this->own_lane()), start == StartWith::current_state));
   }
 
-  /// A handle that other threads may use.
+  /// A handle that other threads may use. That of the `Owned` knows the derived class.
   Remote<Controller> remote() const { return detail::Access::make<Remote<Controller>>(*this); }
 
  protected:
@@ -79,7 +80,7 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   void external_set_state(U&& next) {
     detail::set_state<S>(this->own_lane(), nullptr, std::forward<U>(next));
   }
-  /// The same for a change to the present state, as `ctx.update` makes it.
+  /// As `external_set_state`, for a change to the present state as `ctx.update` makes it.
   template <class F>
   void external_update(F&& change) {
     detail::require_can_write(this->own_lane(), nullptr);
@@ -106,7 +107,7 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
   Lane<S> lane(std::string name, const LaneOptions& options = {}) {
     return detail::Access::make<Lane<S>>(declare_lane(std::move(name), std::nullopt, options));
   }
-  /// The same for a queue that runs up to `concurrency` roots, and those of one key in turn.
+  /// As `lane`, for a queue that runs up to `concurrency` roots, and those of one key in turn.
   template <std::integral N>
   Lane<S> pool(std::string name, N concurrency, const LaneOptions& options = {}) {
     const std::size_t places = detail::places_in(concurrency);

@@ -41,6 +41,7 @@ SOLO_API WeakController controller_of(Scope& lane) noexcept;
 /// The part of a lane that does not depend on the type of the state.
 class SOLO_API AnyLane {
  public:
+  /// The root jobs that wait here, to look at, reorder or remove.
   Queue queue() const { return Access::make<Queue>(Ref<Scope>(own_lane())); }
   /// The running root, until its state handler is over, or an empty handle. A state error in a
   /// pool.
@@ -66,8 +67,6 @@ class SOLO_API AnyLane {
 };
 
 /// What a `Lane` and a `Controller` share: making jobs and queueing them.
-///
-/// A body takes a `Context<W>` by value and returns a value or a `Task`. The job owns it.
 template <class S>
 class BasicLane : public AnyLane {
   using Where = std::source_location;
@@ -77,7 +76,7 @@ class BasicLane : public AnyLane {
   using OptionsFor = std::type_identity_t<Options<S, WorkingTypeOf<S, F>>>;
 
  public:
-  /// Makes a job and starts nothing: give it to `enqueue_job`, or to `ctx.run` as a child.
+  /// Makes a `SoloJob` and starts nothing: give it to `enqueue_job`, or to `ctx.run` as a child.
   template <class F>
   auto job(F&& body, Where where = Site<F>::current()) const {
     return make_job<SoloJob, ContextFor<F>>(own_lane(), std::forward<F>(body), where);
@@ -88,8 +87,10 @@ class BasicLane : public AnyLane {
     return make_with(options, std::forward<F>(body), where);
   }
 
-  /// Queues a root job, which starts on a later turn whether or not anybody awaits it. Once the
-  /// controller is closed, the job is returned as `Cancelled(closed)`.
+  /// Queues a root job, which starts on a later turn whether or not anybody awaits it, and returns
+  /// its `SoloJob`. Once the controller is closed, that is `Cancelled(closed)` already.
+  ///
+  /// The job owns `body`, which takes a `Context<W>` by value and returns a value or a `Task`.
   template <class F>
   auto enqueue(F&& body, Where where = Site<F>::current()) const {
     Scope& lane = own_lane();
@@ -105,7 +106,7 @@ class BasicLane : public AnyLane {
                     {options.policy, options.first, options.priority});
     return made;
   }
-  /// The same for a job that this lane has made. If it throws, the job stays usable.
+  /// As `enqueue`, for a job that this lane's `job` has made. If it throws, the job stays usable.
   template <JobHandle X>
   auto enqueue_job(X&& made, Placement placement = {}) const {
     Ref<JobCore> queued = job_of(std::as_const(made));
@@ -113,7 +114,7 @@ class BasicLane : public AnyLane {
     return Access::make<SoloJob<ResultOf<X>>>(std::move(queued));
   }
 
-  /// Makes an accumulator whose `body(ctx, events)` gets each group as a `std::vector<E>`, in the
+  /// Makes an `Accumulator` whose `body(ctx, events)` gets each group as a `std::vector<E>`, in the
   /// order of arrival. Keep it in a member: one made for each event gathers nothing.
   template <class E, class F>
   auto collect(OptionsFor<AccumulatorOptions, F> options, F&& body,
@@ -125,8 +126,8 @@ class BasicLane : public AnyLane {
     return accumulate<E>({}, Append(), std::forward<F>(body), where);
   }
 
-  /// The same, but a group is one `E`: its first event, merged with each later one inside `add`.
-  /// `merge(so_far, incoming)` returns the result, or changes `so_far` and returns nothing.
+  /// As `collect`, but a group is one `E`: its first event, merged with each later one inside
+  /// `add`. `merge(so_far, incoming)` returns the result, or changes `so_far` and returns nothing.
   template <class E, class Merge, class F>
   auto accumulate(OptionsFor<AccumulatorOptions, F> options, Merge merge, F&& body,
                   Where where = Where::current()) const {
@@ -169,11 +170,14 @@ class Lane : public detail::BasicLane<S> {
   /// An empty handle, to be assigned. Using it is a state error.
   Lane() = default;
 
+  /// Its `id`, as `lane_of` gives it for a job, and the `name` that it was declared with.
   LaneId id() const { return detail::id_of(this->own_lane()); }
   std::string name() const { return id().name(); }
   /// This lane's part of the controller's `pending()`.
   Pending pending() const { return detail::pending_in(this->own_lane()); }
+  /// How many root jobs it has.
   Activity activity() const { return detail::activity_in(this->own_lane()); }
+  /// The controller that declared it, which a lane does not keep.
   WeakController controller() const { return detail::controller_of(this->own_lane()); }
 
   /// Clears this queue, then asks its running roots to cancel, and completes when those have ended.

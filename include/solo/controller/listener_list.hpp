@@ -18,19 +18,21 @@ class SOLO_API ListenerList {
   enum class Closes : std::uint8_t {
     /// When the controller drops its own listeners.
     with_controller,
+    /// So it can still tell of something after the controller has closed.
     never,
   };
 
+  /// An argument error if `controller` is empty.
   explicit ListenerList(const WeakController& controller, Closes closes = Closes::with_controller);
   ListenerList(const ListenerList&) = delete;
   ListenerList& operator=(const ListenerList&) = delete;
   ~ListenerList();
 
-  /// Once the list is closed, this drops the listener.
+  /// Keeps `listener` for as long as the result lasts. Once the list is closed, this drops it.
   Subscription add(Callback<void()> listener);
   /// Calls each in order. From inside a listener, it has them all called again afterwards.
   void call_all() noexcept;
-  /// Drops the listeners.
+  /// Drops the listeners for good, after which `is_closed` is true.
   void close() noexcept;
   bool is_closed() const noexcept;
 

@@ -15,11 +15,13 @@ class SOLO_API Observer {
  public:
   virtual ~Observer() = default;
 
-  /// The constructors of the derived classes have not run yet.
+  /// A controller is being made. The constructors of its derived classes have not run yet.
   virtual void on_create(const AnyController& /*controller*/) {}
   /// A root job has joined a queue, and its policy has yet to remove others. One that is turned
   /// away, as a duplicate or by a full or closed queue, has only its `on_finish`.
   virtual void on_enqueue(const AnyController& /*controller*/, const AnyJob& /*job*/) {}
+  /// `on_start`, `on_finish`, `on_error`, `on_log`, `on_change` and `on_close` hear what the
+  /// controller's hooks of those names do.
   virtual void on_start(const AnyController& /*controller*/, const AnyJob& /*job*/) {}
   virtual void on_finish(const AnyController& /*controller*/, const AnyJob& /*job*/) {}
   virtual void on_error(const AnyController& /*controller*/, const AnyJob& /*job*/,

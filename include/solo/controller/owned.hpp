@@ -27,6 +27,7 @@ class Owned {
   Owned() = default;
   Owned(std::nullptr_t) noexcept {}
   Owned(Owned&& other) noexcept { take(other); }
+  /// Takes over the controller of a derived class.
   template <std::derived_from<C> D>
   Owned(Owned<D>&& other) noexcept {
     take(other);
@@ -38,14 +39,16 @@ class Owned {
   }
   ~Owned() { reset(); }
 
+  /// Drops the controller, as destruction does, and leaves this empty.
   void reset() noexcept {
     controller_ = nullptr;
     if (core_ != nullptr) detail::abandon_controller(*std::exchange(core_, nullptr));
   }
 
   explicit operator bool() const noexcept { return controller_ != nullptr; }
+  /// Null if it is empty.
   C* get() const noexcept { return controller_; }
-  /// State errors if it is empty.
+  /// The controller. A state error if this is empty.
   C& operator*() const { return *operator->(); }
   C* operator->() const {
     if (controller_ == nullptr) detail::throw_state_error("this Owned is empty, or was moved from");

@@ -14,6 +14,7 @@ namespace solo {
 
 /// One thing that a `close` would have to wait for, as it was at one moment.
 struct PendingEntry {
+  /// Whether the running root is in its `body`, waits for its `children`, or is in its `cleanup`.
   enum class Phase : std::uint8_t {
     body,
     children,
@@ -24,19 +25,27 @@ struct PendingEntry {
     stream,
   };
 
+  /// Whether the job has accepted a cancellation, or is holding one back.
   bool cancellation_pending() const noexcept { return cancellation || held_cancellation; }
 
+  /// Empty for the controller's own queue.
   LaneId lane{};
-  /// The running root.
+  /// The running root and its `phase`. It is empty in the phases `queue` and `stream`.
   AnyJob job{};
   Phase phase = Phase::body;
+  /// The one that the job has accepted.
   std::optional<Cancelled> cancellation{};
+  /// The request that `ctx.uncancellable` is holding back.
   std::optional<Cancelled> held_cancellation{};
   /// What its body has failed with, while it waits for its children or its cleanup.
   std::optional<Failed> failure{};
+  /// How many of its children have not ended.
   std::size_t children = 0;
+  /// The body is inside `ctx.uncancellable`.
   bool in_uncancellable_section = false;
+  /// The job's option of that name.
   bool cancellable = true;
+  /// Whether the controller is `closing`, and whether it is `draining` to that end.
   bool closing = false;
   bool draining = false;
   /// The jobs behind it; in a pool, those of its key.
@@ -50,6 +59,8 @@ struct SOLO_API Pending {
   const PendingEntry& operator*() const;
   const PendingEntry* operator->() const { return &**this; }
 
+  /// One for each running root, for a queue that waits in a drain or for a place, and for the
+  /// readers of `states()` that a `close` waits for.
   std::vector<PendingEntry> entries;
 };
 

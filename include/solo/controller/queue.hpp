@@ -12,6 +12,7 @@
 
 namespace solo {
 
+/// Picks jobs out of a queue. An empty one is an argument error.
 using JobPredicate = Callback<bool(const AnyJob&)>;
 
 /// Matches the jobs that have this key, as in `queue().remove_where(has_key(Op::read))`.
@@ -25,23 +26,26 @@ class SOLO_API Queue {
   using Where = std::source_location;
 
  public:
-  /// In queue order, which is by priority. A ready job may start before an earlier one that is not.
+  /// The jobs in queue order, which is by priority. A ready one may start before an earlier one
+  /// that is not.
   std::vector<AnyJob> jobs() const;
+  /// The `length` of `jobs()` and whether that `is_empty`, in constant time.
   std::size_t length() const;
   bool is_empty() const { return length() == 0; }
-  /// An empty handle if none matches.
+  /// The matching job that is nearest the tail, or an empty handle.
   AnyJob last_where(const JobPredicate& matches) const;
 
-  /// None if the job is not queued here.
+  /// The job's priority now, or none if it is not queued here.
   std::optional<int> priority_of(const AnyJob& job) const;
   /// Moves a job that is queued here to the tail of another priority. Returns whether it did.
   bool set_priority(const AnyJob& job, int priority) const;
-  /// The same, but only to a higher one.
+  /// As `set_priority`, but only to a higher one.
   bool promote(const AnyJob& job, int priority) const;
 
-  /// Returns whether it removed the job.
+  /// Ends a job that is queued here, and returns whether it did.
   bool remove(const AnyJob& job, Removal how = {}, Where where = Where::current()) const;
-  /// These two walk the jobs that are queued at the call, and return how many they removed.
+  /// `remove_where` and `clear` walk the jobs that are queued at the call, and return how many they
+  /// removed.
   std::size_t remove_where(const JobPredicate& matches, Removal how = {},
                            Where where = Where::current()) const;
   std::size_t clear(Removal how = {}, Where where = Where::current()) const;

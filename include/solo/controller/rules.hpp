@@ -26,6 +26,7 @@ class Rule {
  public:
   Rule() = default;
   Rule(std::nullptr_t) noexcept {}
+  /// Owns the callable. An empty `std::function` or a null pointer is no rule.
   template <class F>
     requires(!std::same_as<F, Rule>)
   Rule(F rule) {
@@ -54,6 +55,7 @@ class StateHandler {
  public:
   StateHandler() = default;
   StateHandler(std::nullptr_t) noexcept {}
+  /// Owns the callable. An empty `std::function` or a null pointer is no handler.
   template <class F>
     requires(!std::same_as<F, StateHandler>)
   StateHandler(F handler) {

@@ -20,6 +20,7 @@ class Snapshot {
   Snapshot(const Snapshot&) = default;
   Snapshot& operator=(const Snapshot&) = default;
 
+  /// The state, which lasts as long as any snapshot of it.
   const T& operator*() const& noexcept { return *value_; }
   const T* operator->() const& noexcept { return value_; }
 
@@ -35,6 +36,7 @@ class Snapshot {
     return value_;
   }
 
+  /// By the state's `<<`, or else by the name of its type or alternative.
   friend std::string to_string(const Snapshot& state) { return detail::to_text(*state); }
   friend std::ostream& operator<<(std::ostream& out, const Snapshot& state) {
     return out << to_string(state);

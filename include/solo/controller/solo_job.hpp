@@ -27,7 +27,8 @@ class SOLO_API LaneId {
   detail::Ref<detail::Scope> core_;
 };
 
-/// The lane that a job, or the root above it, was enqueued in.
+/// The lane that a job, or the root above it, was enqueued in. Empty if that is the controller's
+/// own queue, or if there is none.
 SOLO_API LaneId lane_of(const AnyJob& job);
 
 /// A job made by a controller. Until it is used it may become a root or a child.
@@ -36,6 +37,7 @@ class SoloJob : public ChildJob<T> {
  public:
   SoloJob() = default;
 
+  /// As `lane_of` gives it.
   LaneId lane() const { return lane_of(*this); }
 
  private:

@@ -78,6 +78,7 @@ class StatePart {
   Subscription subscribe(Callback<void()> listener) const {
     return lens().subscribe(std::move(listener));
   }
+  /// The controller whose state it is a part of.
   const WeakController& controller() const noexcept { return controller_; }
 
   /// Whether both were made for one controller from the same member or captureless lambda, or are

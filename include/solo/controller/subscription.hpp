@@ -27,6 +27,7 @@ class [[nodiscard]] SOLO_API Subscription {
   /// Leaves the listener subscribed until the controller drops it. A state error if this is
   /// empty, as it is after a move, `cancel` or `detach`.
   void detach();
+  /// False if this is empty, and once the controller has dropped the listener.
   bool is_active() const;
 
  private:

@@ -7,13 +7,18 @@
 
 namespace solo {
 
-/// When an accumulator's groups become ready to start. The default, like a zero span, is at once.
+/// When an accumulator's groups become ready to start: `debounce` and `throttle` make one. The
+/// default, like a zero span, is at once.
 struct Timing {
+  /// Whether it is a `debounce`, a `throttle` or `none`.
   enum class Kind : std::uint8_t { none, debounce, throttle };
 
+  /// The `kind`, and its `span`: the quiet of a debounce, or the interval of a throttle.
   Kind kind = Kind::none;
   Duration span{};
+  /// Only for a debounce.
   Timeout max_wait{};
+  /// Only for a throttle.
   bool start_at_once = true;
 };
 
@@ -24,6 +29,7 @@ Timing debounce(std::chrono::duration<Rep, Period> quiet, Timeout max_wait = {})
   return {.kind = Timing::Kind::debounce, .span = to_duration(quiet), .max_wait = max_wait};
 }
 
+/// For `throttle`.
 struct ThrottleOptions {
   /// If false, the first group after a rest waits for an interval too.
   bool start_at_once = true;

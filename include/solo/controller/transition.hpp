@@ -15,8 +15,9 @@ namespace solo {
 /// One write of the state. It is valid during the call that is given it.
 template <class S>
 struct Transition {
-  /// For a state that cannot be copied it is a pointer, and null if `update` changed it in place.
+  /// The state before. If that cannot be copied it is a pointer, and null after an `update`.
   std::conditional_t<detail::Copyable<S>, const S&, const S*> previous;
+  /// The state that was written, which a listener may have written over since.
   const S& current;
   /// Counts the controller's writes, from 1.
   std::uint64_t revision;
@@ -49,6 +50,7 @@ class SOLO_API AnyState {
 
 /// A `Transition` without the type of the state.
 struct AnyTransition {
+  /// `previous`, `current`, `revision` and `job` are as in a `Transition`.
   AnyState previous;
   AnyState current;
   std::uint64_t revision;

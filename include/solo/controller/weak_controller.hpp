@@ -19,7 +19,7 @@ class SOLO_API WeakController {
 
   /// Null if this is empty, and once the controller has been deleted.
   const AnyController* get() const;
-  /// State errors then.
+  /// The controller. A state error where `get` gives null.
   const AnyController& operator*() const;
   const AnyController* operator->() const { return &**this; }
 

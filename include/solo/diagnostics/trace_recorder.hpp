@@ -11,6 +11,7 @@
 
 namespace solo {
 
+/// For the constructor of `TraceRecorder`. A value below its least is an argument error.
 struct TraceOptions {
   /// The most events that are kept, at least 1. The oldest give way. An event is a finished job, a
   /// state, a request to cancel, an error, a log message or a step of closing.
@@ -21,21 +22,22 @@ struct TraceOptions {
 
 /// Records what happens on a loop from now on. Its memory is bounded by its options, plus an entry
 /// for each live job and controller. It prints each job, state, outcome and message as it happens,
-/// and leaves the loop's observer free.
+/// and leaves the loop's observer free. What it writes shows unfinished jobs too, and the recording
+/// goes on.
 ///
 /// It belongs to the loop's thread. Either may be destroyed first, and the trace outlasts the loop.
 class SOLO_API TraceRecorder {
  public:
+  /// Begins to record, until it or the loop is destroyed.
   explicit TraceRecorder(Loop& loop, TraceOptions options = {});
   TraceRecorder(const TraceRecorder&) = delete;
   TraceRecorder& operator=(const TraceRecorder&) = delete;
   ~TraceRecorder();
 
-  /// The events that are kept, and those that have given way.
+  /// Its `size` is the events that are kept, and those that have given way are `dropped`.
   std::size_t size() const;
   std::uint64_t dropped() const;
 
-  // Each of these shows jobs that have not finished too, and the recording goes on.
   /// Chrome's trace format, which Perfetto opens.
   void write_json(std::ostream& out) const;
   /// A timeline in one page that needs no other file.

@@ -15,17 +15,19 @@ namespace solo {
 
 /// What a watchdog reports.
 struct Stall {
-  /// One line for each cancellation or close that is overdue.
+  /// One line for each cancellation, failure or close that is overdue.
   std::vector<std::string> overdue;
+  /// All that was alive on the loop at that moment.
   LiveJobs jobs;
 };
 
+/// The overdue lines, then the jobs: what the default report writes.
 SOLO_API std::string to_string(const Stall& stall);
 SOLO_API std::ostream& operator<<(std::ostream& out, const Stall& stall);
 
-/// Reports, once for each, a cancelled job or a closing controller that has not ended within a
-/// limit. It only reports, and has a timer only while one of those is under way. It runs on the
-/// loop, so it cannot see a body that blocks the thread.
+/// Reports, once for each, a cancelled job, a job whose body has failed, or a closing controller
+/// that has not ended within a limit. It only reports, and has a timer only while one of those is
+/// under way. It runs on the loop, so it cannot see a body that blocks the thread.
 ///
 /// It turns `track_ages` on. It belongs to the loop's thread, and either may be destroyed first.
 class SOLO_API Watchdog {

@@ -47,6 +47,7 @@ inline const Cancelled& cancellation_of(const JobCore& job) { return job.cancell
 /// observes no outcome, and it may be dropped. It belongs to its loop's thread.
 class Completion : public detail::JobFuture<detail::EndWait> {
  public:
+  /// Whether awaiting it would end at once.
   bool is_finished() const { return detail::job_of(*this)->is_finished(); }
 
   /// Calls `listener` at the end, or now if that has passed.
@@ -57,6 +58,7 @@ class Completion : public detail::JobFuture<detail::EndWait> {
         detail::make_listener(std::move(listener), [](detail::JobCore&) { return nullptr; }));
   }
 
+  /// Whether both stand for the same end, as two calls of one controller's `close` do.
   friend bool operator==(const Completion& a, const Completion& b) noexcept {
     return a.core_ == b.core_;
   }
@@ -74,21 +76,25 @@ class SOLO_API AnyJob {
   AnyJob() = default;
   explicit operator bool() const noexcept { return static_cast<bool>(core_); }
 
+  /// The key that it was made with, which has no value if it was given none.
   const Key& key() const;
   /// The line that made the job.
   std::source_location where() const { return core().where; }
-  /// The number of its ancestors.
+  /// Its `level` is the number of its ancestors, and it `is_child` if it has any.
   std::uint32_t level() const { return core().level; }
   bool is_child() const { return level() != 0; }
 
+  /// Whether it waits in a controller's queue. A job that `spawn` has yet to start does not.
   bool is_queued() const {
     return core().phase() == detail::Phase::queued && core_->scope->lists(*core_);
   }
-  /// From the start of the body to the end of cleanup.
+  /// True from the start of the body to the end of cleanup.
   bool is_running() const { return core().is_running(); }
   /// True from the moment that a cancellation is accepted.
   bool is_cancelled() const { return core().is_cancelled(); }
+  /// Whether it has an outcome: its body, children and cleanup are over, or it will never start.
   bool is_finished() const { return core().is_finished(); }
+  /// False if it was made with `.cancellable = false`.
   bool is_cancellable() const { return core().is_cancellable; }
 
   /// Null until the end, and valid while a handle to the job exists. Reading it does not count as
@@ -125,6 +131,7 @@ class SOLO_API AnyJob {
         }));
   }
 
+  /// Whether both are handles to one job, or are empty.
   friend bool operator==(const AnyJob& a, const AnyJob& b) noexcept { return a.core_ == b.core_; }
 
  protected:

@@ -19,6 +19,7 @@ namespace solo {
 class SOLO_VISIBLE CancelReason {
  public:
   virtual ~CancelReason() = default;
+  /// A word or two, as in `Cancelled(NAME)`.
   virtual std::string name() const = 0;
 };
 
@@ -26,6 +27,7 @@ class SOLO_VISIBLE CancelReason {
 class SOLO_API AnyReason {
  public:
   AnyReason() noexcept;
+  /// Owns the reason, or shares it. Using a null pointer as one is an argument error.
   template <std::derived_from<CancelReason> R>
   AnyReason(R reason)
       : reason_(std::allocate_shared<R>(detail::PoolAllocator<R>(), std::move(reason))) {}
@@ -42,14 +44,15 @@ class SOLO_API AnyReason {
 /// for errors does not take it. A cheap value that may be copied to any thread.
 class SOLO_API Cancelled {
  public:
-  /// For a body that gives up: `throw Cancelled("why")`.
+  /// For a body that gives up: `throw Cancelled("why")`. With no reason given, that is `body`.
   explicit Cancelled(std::string description = {},
                      std::source_location where = std::source_location::current());
   explicit Cancelled(AnyReason reason, std::string description = {},
                      std::source_location where = std::source_location::current());
 
+  /// Why it was asked for. The reason lives as long as any copy of this.
   const CancelReason& reason() const noexcept { return *record_->reason; }
-  /// The reason if it is an `R`, else null.
+  /// The reason if it `is` an `R` or derives from one, else null.
   template <std::derived_from<CancelReason> R>
   const R* reason_as() const noexcept {
     return detail::cast_to<const R>(&reason());
@@ -61,6 +64,7 @@ class SOLO_API Cancelled {
 
   /// False if the job's body never ran.
   bool started() const noexcept { return record_->started; }
+  /// The words after the reason's name, such as which rule refused, if there are any.
   std::optional<std::string> description() const;
   /// The place that the request came from.
   std::source_location where() const noexcept { return record_->where; }

@@ -41,6 +41,7 @@ class SOLO_API Sending {
 template <class T>
 class Channel {
  public:
+  /// A channel with no bound.
   Channel() : Channel((std::numeric_limits<std::size_t>::max)()) {}
   /// With a bound, awaiting `send` waits for room. A bound of zero is an argument error.
   explicit Channel(std::size_t capacity) : core_(detail::make_ref<detail::ChannelCore>(capacity)) {
@@ -58,7 +59,8 @@ class Channel {
     if (core_) core_->remove_sender();
   }
 
-  /// Queues the message within the call. A state error if the channel is closed.
+  /// Queues the message within the call, and gives a `Sending`. A state error if the channel is
+  /// closed.
   template <std::convertible_to<T> U = T>
   auto send(U&& message) const {
     core().require_open();
@@ -76,8 +78,8 @@ class Channel {
   /// Awaiting it gives the next message in a `std::optional`. After the last, it gives an empty one
   /// or throws the error of `fail`.
   Receiving<T> receive() const { return detail::Access::make<Receiving<T>>(&core()); }
-  /// The same without waiting: it is also empty if there is no message but those due to readers
-  /// that wait.
+  /// As `receive`, without waiting: it is also empty if there is no message but those due to
+  /// readers that wait.
   [[nodiscard]] std::optional<T> try_receive() const {
     if (!core().is_readable()) return std::nullopt;
     return detail::take_message<T>(core());
@@ -88,12 +90,13 @@ class Channel {
   /// Ends the stream after the messages already sent, and releases the senders that wait for room.
   /// Closing again does nothing.
   void close() const { core().close(nullptr); }
-  /// The same, but the stream ends by throwing `error`.
+  /// As `close`, but the stream ends by throwing `error`.
   template <class E>
   void fail(E error) const {
     core().close(detail::failure_of(std::move(error)).error());
   }
 
+  /// True from `close` or `fail`, though messages may still be unread.
   bool is_closed() const { return core().is_closed(); }
   /// The messages that nobody has read, those past the bound and from other threads included.
   std::size_t size() const { return core().size(); }

@@ -75,6 +75,7 @@ class SOLO_API JobContext {
   using Where = std::source_location;
 
  public:
+  /// The handle of this job, also inside a nursery's block.
   AnyJob job() const { return detail::handle_of(own_core()); }
   /// The loop that the job runs on. A state error once that is gone.
   Loop& loop() const;
@@ -86,8 +87,8 @@ class SOLO_API JobContext {
   /// A token that is stopped when the job accepts a cancellation. It may go to any thread.
   std::stop_token stop_token() const;
 
-  /// Runs the action and its plain waits to their end, even if the job is cancelled meanwhile; a
-  /// cancelled body stops after that.
+  /// A task that runs the action and its plain waits to their end, even if the job is cancelled
+  /// meanwhile; a cancelled body stops after that.
   template <class X, detail::AnyRelease... R>
   auto join(X&& action, R&&... release) const {
     return detail::make_action(&detail::drive_join, core(), std::forward<X>(action),
@@ -121,7 +122,8 @@ class SOLO_API JobContext {
     start_unattended(core(), as_registration(std::move(work)));
   }
 
-  /// Makes an unstarted job of the same kind as this one.
+  /// Makes a `ChildJob` for `run`, `start`, `run_all` or `race`, and starts nothing. It owns
+  /// `body`.
   template <class F>
   auto child(F&& body, Where where = detail::Site<F>::current()) const {
     return make_child<ChildJob, JobContext>(nullptr, std::forward<F>(body), where);
@@ -131,7 +133,8 @@ class SOLO_API JobContext {
     return make_child<ChildJob, JobContext>(&options, std::forward<F>(body), where);
   }
 
-  /// Starts a child within the call, and gives its future. A cancelled job throws instead.
+  /// Starts a child within the call, and gives its `Run`, or with a release its `ReleasedRun`. A
+  /// cancelled job throws instead.
   template <detail::JobHandle X>
   SOLO_INLINE auto run(X&& child) const {
     detail::JobCore& parent = core();
@@ -156,18 +159,18 @@ class SOLO_API JobContext {
     detail::start_child(core(), *detail::child_of(child));
   }
 
-  // A *branch* is an unstarted job, a body, a callable that takes nothing, or a `Task` or another
-  // awaitable. Each runs as a child. The branches are several arguments, or one range.
-
-  /// Starts the branches as a group that succeeds or fails as one. Several give a tuple and a range
-  /// gives a vector, or nothing if they have no value.
+  /// Starts the branches as a group that succeeds or fails as one, and gives its `RunAll`. Several
+  /// yield a tuple and a range yields a vector, or nothing if they have no value.
+  ///
+  /// A *branch* is an unstarted job, a body, a callable that takes nothing, or a `Task` or another
+  /// awaitable. Each runs as a child. The branches are several arguments, or one range.
   template <class... X>
   auto run_all(X&&... branches) const {
     return start_all(*this, std::forward<X>(branches)...);
   }
-  /// Starts the branches, and gives the value, error or `Cancelled` of the first to end, once the
-  /// others have been cancelled and have ended too. Branches of different types give a variant by
-  /// position, and branches that have no value give the winner's position.
+  /// Starts branches as `run_all` does, and gives the value, error or `Cancelled` of the first to
+  /// end, once the others have been cancelled and have ended too. Branches of different types give
+  /// a variant by position, and branches that have no value give the winner's position.
   template <class First, class... X>
   auto race(First&& first, X&&... others) const {
     return start_race(*this, std::forward<First>(first), std::forward<X>(others)...);
@@ -185,7 +188,8 @@ class SOLO_API JobContext {
   Task<> nursery(NurseryOptions options, F&& block, Where where = detail::Site<F>::current()) const;
 
   /// Starts a child that calls `on_event(child_ctx, event)` for each event, one at a time, until
-  /// the stream ends. `source` is a `Stream`, a `Channel` or a callable that returns one.
+  /// the stream ends, and returns its `Job<>`. `source` is a `Stream`, a `Channel` or a callable
+  /// that returns one.
   template <class X, class F>
   auto each(X&& source, F&& on_event, Where where = detail::Site<X, F>::current()) const {
     return start_each<JobContext>(nullptr, std::forward<X>(source), std::forward<F>(on_event),
@@ -251,7 +255,7 @@ class SOLO_API JobContext {
     detail::log_message(own_core(), LogMessage(passed));
   }
 
- protected:
+ protected:  // For solo's own classes.
   friend struct detail::Access;
   friend class Nursery;
   template <class T>

@@ -10,6 +10,7 @@ namespace solo {
 /// becomes the longest.
 struct Delay : Duration {
   constexpr Delay() noexcept : Duration(0) {}
+  /// Rounds up to the clock's unit.
   template <class Rep, class Period>
   constexpr Delay(std::chrono::duration<Rep, Period> span) noexcept : Duration(to_duration(span)) {}
 };

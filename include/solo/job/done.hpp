@@ -2,9 +2,10 @@
 
 namespace solo {
 
-/// A job ran to its end.
+/// A job ran to its end. `Done<>` has no value.
 template <class T = void>
 struct Done {
+  /// What its body returned.
   /// What its body returned.
   T value;
 };

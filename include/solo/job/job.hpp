@@ -18,7 +18,8 @@ class JobContext;
 template <class T>
 class RemoteJob;
 
-/// What `job.value()` and `job.done()` give: awaitable any number of times.
+/// `ValueFuture` and `OutcomeFuture` are what `job.value()` and `job.done()` give: awaitable any
+/// number of times.
 template <class T>
 using ValueFuture = detail::JobFuture<detail::ValueWait<T>>;
 template <class T>

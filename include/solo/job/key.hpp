@@ -83,16 +83,21 @@ class SOLO_API Key {
  public:
   /// No key.
   Key() = default;
+  /// A list, which equals another with equal parts in the same order.
   Key(std::initializer_list<Key> parts) : Key(list_of(parts)) {}
+  /// One value. A null pointer to text is no key.
   template <class T>
     requires(!std::same_as<T, Key>)
   Key(T value) : Key(from(std::move(value))) {}
 
+  /// False for no key.
   bool has_value() const noexcept { return type_ != nullptr; }
+  /// Equal keys have equal hashes. That of a type with no hash of its own is zero.
   std::size_t hash() const noexcept { return static_cast<std::size_t>(bits_); }
   /// The parts of a list; of any other key, itself.
   std::span<const Key> parts() const noexcept;
 
+  /// Values of different types are unequal, unless both are text or both are integers.
   friend bool operator==(const Key& a, const Key& b) {
     if (a.bits_ != b.bits_) return false;
     if (a.type_ != b.type_) {

@@ -32,6 +32,7 @@ enum class Answer : std::uint8_t {
 /// A view of what was passed to `ctx.log`, valid during the hook.
 class LogMessage {
  public:
+  /// It refers to `value`, and copies nothing.
   template <class T>
   explicit LogMessage(const T& value) noexcept
       : value_(std::addressof(value)), type_(&typeid(T)), text_(&text_of<T>) {}
@@ -66,12 +67,13 @@ class SOLO_API JobObserver {
  public:
   virtual ~JobObserver() = default;
 
-  /// Only if the body runs.
+  /// Called just before a body, so not for a job that ends unstarted.
   virtual void on_start(const AnyJob& /*job*/) {}
-  /// Once for every job.
+  /// Called once for every job, when it has its outcome.
   virtual void on_finish(const AnyJob& /*job*/) {}
-  /// It only informs: the error goes on as `answer` says.
+  /// Hears each error. It only informs: the error goes on as `answer` says.
   virtual void on_error(const AnyJob& /*job*/, const Failed& /*failure*/, Answer /*answer*/) {}
+  /// Hears what a job passes to `ctx.log`, within that call.
   virtual void on_log(const AnyJob& /*job*/, const LogMessage& /*message*/) {}
 
   /// An observer that calls each of `members` in order. Two answerers or a repeated member, nested

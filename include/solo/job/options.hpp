@@ -22,6 +22,7 @@ class Describe : public Callback<std::string()> {
  public:
   using Callback::Callback;
   Describe() = default;
+  /// From a callable that takes nothing and returns a `std::string`.
   Describe(Callback<std::string()> label) noexcept : Callback(std::move(label)) {}
 
   /// From a callable that returns a string type with a `KeyText`, such as `QString`.
@@ -40,12 +41,14 @@ class Timeout {
  public:
   Timeout() = default;
   Timeout(std::nullopt_t /*none*/) noexcept {}
+  /// From any duration, rounded up, or from an optional one.
   template <class Rep, class Period>
   Timeout(std::chrono::duration<Rep, Period> limit) noexcept : limit_(to_duration(limit)) {}
   template <class D>
   Timeout(const std::optional<D>& limit) noexcept : Timeout(limit ? Timeout(*limit) : Timeout()) {}
 
   explicit operator bool() const noexcept { return limit_.has_value(); }
+  /// The limit. There must be one.
   Duration operator*() const noexcept { return *limit_; }
 
  private:
@@ -58,6 +61,7 @@ class Deadline {
  public:
   Deadline() = default;
   Deadline(std::nullopt_t /*none*/) noexcept {}
+  /// From a time, a span, or an optional one of those.
   template <class D>
   Deadline(std::chrono::time_point<Clock, D> time) noexcept
       : value_(to_duration(time.time_since_epoch())), form_(Form::time) {}
@@ -81,8 +85,9 @@ class Deadline {
   Form form_ = Form::none;
 };
 
-/// For `spawn` and `deferred`.
+/// For `spawn`, `deferred` and `each`, in this order.
 struct JobOptions {
+  /// `key` and `describe` name the job in diagnostics.
   Key key{};
   Describe describe{};
   /// If false, the job refuses cancellation once it has started.
@@ -90,8 +95,9 @@ struct JobOptions {
   /// Counts from the start of the body and covers the children. It must be positive, and the job
   /// cancellable.
   Timeout timeout{};
-  /// The same for a fixed time. If that has passed, the job never starts.
+  /// As `timeout`, for a fixed time. If that has passed, the job never starts.
   Deadline deadline{};
+  /// Hears the job and its descendants.
   std::shared_ptr<JobObserver> observer{};
   /// Errors that it matches are heard, but nobody need answer for them. Children inherit it.
   Callback<bool(const Failed&)> is_expected_error{};
@@ -99,11 +105,13 @@ struct JobOptions {
 
 /// For `ctx.child`, `ctx.each` and `Nursery::start`.
 struct ChildOptions {
+  /// `key` and `describe` name the child in diagnostics.
   Key key{};
   Describe describe{};
+  /// `timeout` and `deadline` cancel the child and its descendants, and not its parent.
   Timeout timeout{};
   Deadline deadline{};
-  /// In place of the one that it would inherit.
+  /// The errors for which nobody need answer, in place of those that it would inherit.
   Callback<bool(const Failed&)> is_expected_error{};
 };
 
@@ -115,8 +123,10 @@ struct NurseryOptions {
 
 /// For `then` and `shared`.
 struct FollowerOptions {
+  /// `key` and `describe` name the new job in diagnostics.
   Key key{};
   Describe describe{};
+  /// Hears the new job and its descendants.
   std::shared_ptr<JobObserver> observer{};
 };
 

@@ -75,11 +75,12 @@ class DoneStore<T> {
 /// How a job ended, without the type of its value.
 class SOLO_API AnyOutcome {
  public:
+  /// Exactly one of `is_done`, `is_failed` and `is_cancelled` is true.
   bool is_done() const noexcept { return !is_failed() && !is_cancelled(); }
   bool is_failed() const noexcept { return static_cast<bool>(failed_.record_); }
   bool is_cancelled() const noexcept { return static_cast<bool>(cancelled_.record_); }
 
-  /// State errors if the outcome is another.
+  /// What it `failed` with, or how it was `cancelled`. A state error if the outcome is another.
   const Failed& failed() const;
   const Cancelled& cancelled() const;
 
@@ -88,7 +89,7 @@ class SOLO_API AnyOutcome {
     if (!is_done()) rethrow();
   }
 
- protected:
+ protected:  // For solo's own classes.
   AnyOutcome() = default;
   explicit AnyOutcome(Failed failure) noexcept : failed_(std::move(failure)) {}
   explicit AnyOutcome(Cancelled cancellation) noexcept : cancelled_(std::move(cancellation)) {}
@@ -107,6 +108,7 @@ class SOLO_API AnyOutcome {
 template <class T = void>
 class Outcome : public AnyOutcome {
  public:
+  /// Each of the three converts to an outcome.
   Outcome(Done<T> done) {
     if constexpr (!std::is_void_v<T>) store_.slot().set(std::move(done.value));
   }
@@ -179,11 +181,11 @@ class Outcome : public AnyOutcome {
   SOLO_NO_UNIQUE_ADDRESS detail::DoneStore<T> store_;
 };
 
+/// As `text()` gives it.
 template <class T>
 std::string to_string(const Outcome<T>& outcome) {
   return outcome.text();
 }
-
 template <class T>
 std::ostream& operator<<(std::ostream& out, const Outcome<T>& outcome) {
   return out << outcome.text();

@@ -18,7 +18,9 @@ struct SOLO_VISIBLE ManualCancelReason final : CancelReason {
 
 /// A reason that follows from another cancellation.
 struct SOLO_VISIBLE CausedCancelReason : CancelReason {
+  /// `origin` becomes the cause.
   explicit CausedCancelReason(std::optional<Cancelled> origin = {}) : cause(std::move(origin)) {}
+  /// The other cancellation, if it is known.
   std::optional<Cancelled> cause;
 };
 
@@ -40,16 +42,19 @@ struct SOLO_VISIBLE ChainCancelReason final : CausedCancelReason {
   std::string name() const override { return "chain"; }
 };
 
-/// Another branch decided the group. The cause is its error or its `Cancelled`, if it has either.
+/// Another branch decided the group.
 struct SOLO_VISIBLE SiblingCancelReason final : CancelReason {
+  /// `origin` becomes the cause.
   // NOLINTNEXTLINE(bugprone-throw-keyword-missing): the pointer is being stored.
   explicit SiblingCancelReason(std::exception_ptr origin = {}) : cause(std::move(origin)) {}
   std::string name() const override { return "sibling"; }
+  /// That branch's error or its `Cancelled`. Null if it ended with neither.
   std::exception_ptr cause;
 };
 
 /// The job's `timeout` ran out, or its `deadline` came.
 struct SOLO_VISIBLE TimeoutCancelReason final : CancelReason {
+  /// `limit` becomes the `timeout`.
   explicit TimeoutCancelReason(Duration limit) : timeout(limit) {}
   std::string name() const override { return "timeout"; }
   /// How long the job had.

@@ -12,16 +12,19 @@
 
 namespace solo {
 
-/// How to release the result of a wait. With one, the job owns the value and the wait yields a
-/// reference to it. `ctx.disown` moves it out; `co_return std::move(value)` hands it to the caller
-/// if the job ends `Done`, and leaves it to be released otherwise.
+/// How to release the result of a wait: `dispose` and `discard` make one. With it, the job owns the
+/// value and the wait yields a reference to it. `ctx.disown` moves it out; `co_return
+/// std::move(value)` hands it to the caller if the job ends `Done`, and leaves it to be released
+/// otherwise.
 template <class F>
 class Release {
  public:
+  /// For a helper that chooses at run time: a `discard` if `only_unless_done`, else a `dispose`.
   Release(F function, bool only_unless_done,
           std::source_location made_at = std::source_location::current())
       : release(std::move(function)), is_discard(only_unless_done), where(made_at) {}
 
+  /// The function to `release` with, whether it `is_discard`, and `where` it was made.
   F release;
   bool is_discard;
   std::source_location where;
@@ -34,7 +37,7 @@ detail::Checked<Release<std::decay_t<F>>, F> dispose(
   return Release<std::decay_t<F>>(std::forward<F>(release), false, where);
 }
 
-/// The same, unless the job ends `Done`.
+/// As `dispose`, but it is skipped if the job ends `Done`.
 template <class F>
 detail::Checked<Release<std::decay_t<F>>, F> discard(
     F&& release, std::source_location where = std::source_location::current()) {

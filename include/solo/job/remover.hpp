@@ -11,6 +11,7 @@ class Remover {
  public:
   Remover() = default;
 
+  /// Withdraws the listener or the cleanup. Call it on the loop's thread.
   void operator()() const noexcept {
     if (core_) core_->remove();
   }

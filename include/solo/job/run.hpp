@@ -151,10 +151,12 @@ struct detail::Adapter<Run<T>> {
   static RunWait<T> adapt(const Run<T>& run) { return RunWait<T>(job_of(run)); }
 };
 
-/// The same for `ctx.run` with a release: awaiting it yields a reference to the value.
+/// What `ctx.run` gives with a release: a `Run` that yields a reference to the value, which the
+/// parent owns.
 template <class T, class F>
 class [[nodiscard]] ReleasedRun {
  public:
+  /// Nobody need answer for the child's failure. Awaiting still throws it.
   void ignore() const { detail::require_usable(value_).child->is_promised = false; }
 
   auto awaiter_in(detail::Frame& frame) const {

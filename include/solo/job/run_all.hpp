@@ -74,6 +74,7 @@ class [[nodiscard]] RunAll {
     }
   };
 
+  /// Nobody need answer for the error that stops the group. Awaiting still throws it.
   void ignore() const { detail::require_usable(core_).claim(); }
 
  private:

@@ -9,7 +9,7 @@
 #include "solo/job/nursery.hpp"
 #include "solo/loop/event_loop.hpp"
 
-// Jobs without a controller. A body takes a JobContext by value and returns a value or a Task.
+// Jobs without a controller.
 
 namespace solo {
 
@@ -48,7 +48,8 @@ Job<> each(Loop& loop, JobOptions* options, X&& source, F&& on_event, std::sourc
 
 }  // namespace detail
 
-/// Makes a root job that starts on a later turn.
+/// Makes a root `Job` with no controller, which starts on a later turn. It owns `body`, which takes
+/// a `JobContext` by value and returns a value or a `Task`.
 template <class F>
 auto spawn(Loop& loop, F&& body, std::source_location where = detail::Site<F>::current()) {
   return detail::spawn(loop, nullptr, std::forward<F>(body), where);
@@ -59,7 +60,7 @@ auto spawn(Loop& loop, JobOptions options, F&& body,
   return detail::spawn(loop, &options, std::forward<F>(body), where);
 }
 
-/// Makes a job that starts when a parent takes it, or in its `start`.
+/// Makes a `DeferredJob`, which starts when a parent takes it, or in its `start`.
 template <class F>
 auto deferred(F&& body, std::source_location where = detail::Site<F>::current()) {
   return detail::make_plain_job<DeferredJob>(*detail::Scope::ambient(), nullptr,

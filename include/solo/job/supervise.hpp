@@ -10,9 +10,9 @@
 
 namespace solo {
 
-/// For `supervise`. The pauses are as in a `RetryPolicy`, and a value outside its range is an
-/// argument error.
+/// For `supervise`. A value outside its range is an argument error.
 struct SupervisePolicy {
+  /// `delay`, `factor`, `max_delay` and `jitter` give the pauses, as in a `RetryPolicy`.
   Delay delay = std::chrono::milliseconds(100);
   double factor = 2;
   Delay max_delay = std::chrono::seconds(30);

@@ -41,6 +41,7 @@ class SOLO_API WaitQueue : detail::Pinned {
     Entry entry_;
   };
 
+  /// It begins with that many that can be served.
   explicit WaitQueue(std::size_t available = 0) noexcept : available_(available) {}
   ~WaitQueue();
 
@@ -65,11 +66,12 @@ class SOLO_API WaitQueue : detail::Pinned {
     --available_;
   }
 
-  /// How many waits can be served.
+  /// Says how many waits can be served, and wakes that many from the front.
   void set_available(std::size_t count) {
     require_own_thread();
     serve(count);
   }
+  /// What `set_available` last said, less what has been used up since.
   std::size_t available() const {
     require_own_thread();
     return available_;

@@ -49,11 +49,14 @@ class YieldWait final : public Wait {
 
 }  // namespace detail
 
+/// What `sleep` gives. It can be awaited any number of times.
 struct [[nodiscard]] Sleep {
   using wait_type = detail::SleepWait;
+  /// It counts from each `co_await`.
   Duration delay;
 };
 
+/// What `yield` gives.
 struct [[nodiscard]] Yield {
   using wait_type = detail::YieldWait;
 };

@@ -38,7 +38,7 @@ class SOLO_API Waker : detail::Pinned {
  public:
   /// Has the wait asked again on a later turn. Waking it needlessly does no harm.
   void wake();
-  /// The same for other threads. From this call until the wait ends, the loop keeps running.
+  /// A `wake` for other threads. From this call until the wait ends, the loop keeps running.
   RemoteWaker remote();
   /// Keeps the loop running until the wait is next asked, for an event that the loop does not know
   /// of.

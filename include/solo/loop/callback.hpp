@@ -34,6 +34,7 @@ class Callback<R(Args...)> {
  public:
   Callback() = default;
   Callback(std::nullptr_t) noexcept {}
+  /// Owns the callable. An empty `std::function` or a null pointer is none.
   template <class F>
     requires(!std::derived_from<F, Callback> && std::is_invocable_r_v<R, F&, Args...>)
   Callback(F callable) {
@@ -42,7 +43,7 @@ class Callback<R(Args...)> {
   }
 
   explicit operator bool() const noexcept { return static_cast<bool>(target_); }
-  /// A state error if there is no callable.
+  /// Calls it. A state error if there is none.
   R operator()(Args... args) const {
     if (!target_) detail::throw_state_error("an empty Callback was called");
     return target_->call(std::forward<Args>(args)...);

@@ -16,6 +16,7 @@ namespace solo {
 
 /// A job on the path of a failure, and the line that made it.
 struct JobSite {
+  /// The `job` as it prints, and `where` it was made.
   std::string job;
   std::source_location where;
 };
@@ -36,10 +37,14 @@ struct Access;
 /// An error and where it arose. A cheap value that may be copied to any thread.
 class SOLO_API Failed {
  public:
+  /// An argument error if `error` is null.
   explicit Failed(std::exception_ptr error, detail::Vector<JobSite> path = {});
 
+  /// The exception, which is never null.
   const std::exception_ptr& error() const noexcept { return record_->error; }
+  /// So a `Failed` goes wherever an `exception_ptr` does.
   operator const std::exception_ptr&() const noexcept { return error(); }
+  /// Throws the exception.
   [[noreturn]] void rethrow() const { std::rethrow_exception(error()); }
 
   /// The error if `catch (const E&)` would take it, else null. It lives as long as this value.
@@ -47,6 +52,7 @@ class SOLO_API Failed {
   const E* get_if() const noexcept {
     return detail::thrown_as<E>(error());
   }
+  /// Whether `catch (const E&)` would take it.
   template <class E>
   bool is() const noexcept {
     return get_if<E>() != nullptr;

@@ -4,6 +4,8 @@
 
 namespace solo {
 
+/// The `Clock` of every loop, with its `Duration` and `TimePoint`. Read the time from `Loop::now`,
+/// which a `TestLoop` makes virtual.
 using Clock = std::chrono::steady_clock;
 using Duration = Clock::duration;
 using TimePoint = Clock::time_point;

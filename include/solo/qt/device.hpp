@@ -10,26 +10,28 @@
 #include "solo/job/stream.hpp"
 #include "solo/job/task.hpp"
 
-// Reading and writing any QIODevice of this thread. Each wait looks at the device as it is now, so
-// it does not matter which signals came before. Bytes leave the device only when they are
-// delivered, so a cancelled read loses none. A device that is destroyed gives `SourceLost`.
 namespace solo {
 
 /// A device failed, was not open, or gave too little or too much.
 class SOLO_VISIBLE DeviceError : public std::runtime_error {
  public:
+  /// `message` becomes its `what()`, in UTF-8.
   explicit DeviceError(const QString& message) : std::runtime_error(message.toStdString()) {}
 };
 
 /// The most bytes in a line, unless the reader says otherwise.
 inline constexpr qint64 default_line_limit = 1 << 20;
 
-/// What the device gives until its end, in pieces of at most 64 KiB. A failure comes after the
-/// bytes that preceded it.
+/// What a device of this thread gives until its end, in pieces of at most 64 KiB. A failure comes
+/// after the bytes that preceded it.
+///
+/// Here and in the calls below, it does not matter which signals came before. Bytes leave the
+/// device only when they are delivered, so a cancelled read loses none. A device that is destroyed
+/// gives `SourceLost`.
 SOLO_QT_API Stream<QByteArray> read_chunks(QIODevice* device);
 
-/// The same as lines, without their `\n` or `\r\n`. A line of more than `limit` bytes, or of more
-/// than the device will buffer, is a `DeviceError`.
+/// As `read_chunks`, but in lines, without their `\n` or `\r\n`. A line of more than `limit` bytes,
+/// or of more than the device will buffer, is a `DeviceError`.
 SOLO_QT_API Stream<QByteArray> read_lines(QIODevice* device, qint64 limit = default_line_limit);
 
 /// Gives exactly `count` bytes. If the device ends first it throws, and leaves them unread.

@@ -14,6 +14,7 @@ namespace solo {
 
 /// A piece of a reply's body, and how far the download is with it.
 struct BodyChunk {
+  /// What has arrived since the last chunk. It is never empty.
   QByteArray bytes;
   /// The bytes so far, these included.
   qint64 received = 0;

@@ -15,7 +15,9 @@ namespace solo {
 /// A future whose producer is sure to finish it, also once it is cancelled. `to_its_end` makes one.
 template <class T>
 struct FinishingFuture {
+  /// It holds a copy of the `future`.
   explicit FinishingFuture(QFuture<T> awaited) : future(std::move(awaited)) {}
+  /// What a `co_await` waits for.
   QFuture<T> future;
 };
 

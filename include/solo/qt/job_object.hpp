@@ -14,6 +14,7 @@ class SOLO_QT_API JobObject : public QObject {
   Q_OBJECT
   /// "queued", "running", "done", "failed" or "cancelled".
   Q_PROPERTY(QString status READ status NOTIFY statusChanged)
+  /// Whether the job has an outcome.
   Q_PROPERTY(bool finished READ isFinished NOTIFY statusChanged)
   /// The result, once the job is done.
   Q_PROPERTY(QVariant value READ value NOTIFY statusChanged)
@@ -23,12 +24,15 @@ class SOLO_QT_API JobObject : public QObject {
  public:
   ~JobObject() override;
 
+  /// The handle, for C++.
   const AnyJob& job() const noexcept { return job_; }
+  /// `status`, `isFinished`, `value` and `error` read the properties.
   QString status();
   bool isFinished() const { return job_.is_finished(); }
   virtual QVariant value() const = 0;
   QString error() const;
 
+  /// Asks the job to cancel, and does not wait.
   Q_INVOKABLE void cancel() const { job_.cancel(); }
   /// Says that the view shows the failure, so that it is not reported as uncaught.
   Q_INVOKABLE void ignoreFailure() const { job_.ignore_failure(); }
@@ -38,9 +42,10 @@ class SOLO_QT_API JobObject : public QObject {
   Q_INVOKABLE virtual QVariant then(const QVariant& onDone, const QVariant& onError = {}) = 0;
 
  Q_SIGNALS:
+  /// The job has ended, or has started since its status was read as queued.
   void statusChanged();
 
- protected:
+ protected:  // For solo's own classes.
   explicit JobObject(AnyJob job);
 
  private:

@@ -22,15 +22,18 @@ inline SourceLost reply_lost() { return SourceLost("a QNetworkReply was destroye
 /// A request that failed, with what its reply held.
 class SOLO_VISIBLE NetworkError : public std::runtime_error {
  public:
+  /// Takes what the reply has left unread. Its `what()` is the reply's `errorString()`.
   explicit NetworkError(QNetworkReply& reply)
       : std::runtime_error(reply.errorString().toStdString()),
         code(reply.error()),
         status(reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt()),
         body(reply.isOpen() ? reply.readAll() : QByteArray()) {}
 
+  /// The reply's `error()`.
   QNetworkReply::NetworkError code;
-  /// Zero if there was no HTTP response.
+  /// The HTTP status, or zero if there was no response.
   int status;
+  /// The server's page, if it sent one.
   QByteArray body;
 };
 
@@ -38,6 +41,7 @@ class SOLO_VISIBLE NetworkError : public std::runtime_error {
 /// later.
 class NetworkReply {
  public:
+  /// Takes ownership. It throws if the reply is null, or lives on another thread.
   explicit NetworkReply(QNetworkReply* reply) : reply_(reply) { detail::require_local(reply); }
   NetworkReply(NetworkReply&& other) noexcept
       : reply_(std::exchange(other.reply_, nullptr)),
@@ -52,7 +56,8 @@ class NetworkReply {
     abort();
   }
 
-  /// Throws `SourceLost` once the reply has been deleted, as it is with its manager.
+  /// The reply, also by `*`. Throws `SourceLost` once that has been deleted, as it is with its
+  /// manager.
   QNetworkReply* operator->() const {
     if (is_moved_from_) throw StateError("this NetworkReply was moved from");
     if (!reply_) throw detail::reply_lost();

@@ -14,8 +14,10 @@ namespace solo {
 /// A program could not be started, or crashed.
 class SOLO_QT_API ProcessError : public std::runtime_error {
  public:
+  /// Its `what()` names the program, and says which of the two happened.
   explicit ProcessError(const QProcess& process);
 
+  /// `FailedToStart` or `Crashed`.
   QProcess::ProcessError code;
 };
 
@@ -31,6 +33,7 @@ struct ProcessOptions {
 /// share it; when the last has gone it is terminated, without blocking. It belongs to its thread.
 class SOLO_QT_API Process {
  public:
+  /// A program that cannot be started is no error here: `lines` and `exit_code` throw for it.
   explicit Process(const QString& program, const QStringList& arguments = {},
                    const ProcessOptions& options = {});
 
@@ -42,7 +45,7 @@ class SOLO_QT_API Process {
   /// terminates the program, and the body stops once that has gone.
   Task<int> exit_code() const;
 
-  /// A state error if this handle was moved from.
+  /// The `QProcess`, also by `->`, which the handles own. A state error if this one was moved from.
   QProcess* get() const;
   QProcess* operator->() const { return get(); }
 

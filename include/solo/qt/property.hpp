@@ -55,10 +55,10 @@ class Property {
 
 }  // namespace solo
 
+// clang-format off
 /// Declares a read-only `Q_PROPERTY` with `name()`, `nameBindable()` and the signal `nameChanged`.
 /// Behind it is the `solo::Property` `name_`, which the class tells what to `follow`. What comes
 /// after it is private.
-// clang-format off
 #define SOLO_PROPERTY(Type, name)                                              \
   Q_PROPERTY(Type name READ name NOTIFY name##Changed BINDABLE name##Bindable) \
  public:                                                                       \

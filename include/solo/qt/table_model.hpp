@@ -26,7 +26,7 @@ class SOLO_QT_API AnyTableModel : public QAbstractTableModel {
                       int role = Qt::DisplayRole) const override;
   QHash<int, QByteArray> roleNames() const override;
 
- protected:
+ protected:  // For solo's own classes.
   /// Gives a cell of the row at a position.
   using Reader = Callback<QVariant(std::size_t)>;
 
@@ -75,8 +75,10 @@ concept CellOf = std::invocable<F&, const Row&> || std::invocable<F&, const Id&,
 template <class Id, class Row, class Hash = std::hash<Id>>
 class TableModel : public AnyTableModel {
  public:
+  /// The table that it shows.
   using Rows = Table<Id, Row, Hash>;
 
+  /// Shows the present rows, and keeps the selection alive. Add its columns or roles next.
   explicit TableModel(const Selection<Rows>& source, QObject* parent = nullptr)
       : AnyTableModel(parent),
         subscription_(source.subscribe([this](const Rows& rows) { show(rows); })) {

@@ -16,6 +16,7 @@ namespace solo {
 /// It belongs to the loop's thread.
 class UndoStack : public QUndoStack {
  public:
+  /// Shows the history's present steps, and follows it until it is destroyed.
   explicit UndoStack(History history, QObject* parent = nullptr)
       : QUndoStack(parent),
         history_(std::move(history)),
@@ -26,6 +27,8 @@ class UndoStack : public QUndoStack {
     connect(this, &QUndoStack::cleanChanged, &context_, [this] { pass_on(); });
   }
 
+  /// The `History` has the steps and their limit, so `push`, `beginMacro` and `setUndoLimit` are
+  /// deleted.
   void push(QUndoCommand* command) = delete;
   void beginMacro(const QString& text) = delete;
   void setUndoLimit(int limit) = delete;

@@ -39,6 +39,7 @@ struct ExploreOptions {
   std::size_t max_runs = 20'000;
   /// The least number of random runs past the exhaustive depth, if there is anything past it.
   std::size_t random_runs = 500;
+  /// For the random runs. The same seed gives the same runs.
   std::uint64_t seed = 1;
   /// A run fails if it takes more steps, since a job that keeps busy never ends either.
   std::size_t max_steps = 100'000;
@@ -48,8 +49,11 @@ struct ExploreOptions {
 
 /// A run that failed.
 struct Finding {
+  /// An `exception` from the scenario, a broken `invariant`, an `uncaught_error`, or a job that
+  /// `never_ends`.
   enum class Fault : std::uint8_t { exception, invariant, uncaught_error, never_ends };
 
+  /// The first of them that happened.
   Fault fault = Fault::exception;
   /// What went wrong first.
   std::string message{};
@@ -63,14 +67,18 @@ struct Finding {
   bool is_minimal = false;
 };
 
+/// What `explore` found, and how far it looked.
 struct Report {
+  /// Whether no run failed.
   bool ok() const noexcept { return !finding; }
 
-  /// Exploring stops at the first.
+  /// The run that failed. Exploring stops at the first.
   std::optional<Finding> finding{};
-  /// The runs of the search, and the random ones among them. Shrinking and telling do not count.
+  /// The `runs` of the search, and the `random_runs` among them. Shrinking and telling do not
+  /// count.
   std::size_t runs = 0;
   std::size_t random_runs = 0;
+  /// That of the options.
   std::uint64_t seed = 0;
   /// Every run with up to this many interventions passed. Empty if that cannot be said of any.
   std::optional<std::size_t> exhaustive_depth{};

@@ -81,23 +81,24 @@ class DoneWithMatcher {
 
 namespace testing {
 
-// Each takes a job, an outcome or a pointer to one. None counts as observing a failure.
-
+/// Matches a job, an outcome or a pointer to one that is `Done`. Like the other matchers, it does
+/// not match an unfinished job, and does not count as observing a failure.
 inline auto IsDone() {
   return detail::OutcomeMatcher("Done", [](const AnyOutcome& end) { return end.is_done(); });
 }
 
-/// `value` is a value or a matcher.
+/// Matches one that is `Done` with `value`, which is a value or a matcher.
 template <class M>
 auto IsDoneWith(M value) {
   return detail::DoneWithMatcher<M>(std::move(value));
 }
 
+/// Matches one that is `Failed`, with any error.
 inline auto IsFailed() {
   return detail::OutcomeMatcher("Failed", [](const AnyOutcome& end) { return end.is_failed(); });
 }
 
-/// The error is an `E`, and its message matches.
+/// Matches one that is `Failed` with an `E` whose message matches.
 template <class E>
 auto IsFailedWith(const ::testing::Matcher<const std::string&>& message = ::testing::_) {
   return detail::OutcomeMatcher("Failed with " + detail::full_name(typeid(E)) + " whose message " +
@@ -108,11 +109,13 @@ auto IsFailedWith(const ::testing::Matcher<const std::string&>& message = ::test
                                 });
 }
 
+/// Matches one that is `Cancelled`, for any reason.
 inline auto IsCancelled() {
   return detail::OutcomeMatcher("Cancelled",
                                 [](const AnyOutcome& end) { return end.is_cancelled(); });
 }
 
+/// Matches one that is `Cancelled` for a reason that is an `R`.
 template <std::derived_from<CancelReason> R>
 auto IsCancelledBy() {
   return detail::OutcomeMatcher(

@@ -52,6 +52,7 @@ class [[nodiscard]] Operation {
  public:
   using wait_type = detail::OperationWait;
 
+  /// `name` is what dumps and stories say that the job waits for.
   Operation(std::string name, Duration latency) noexcept
       : name_(std::move(name)), latency_(latency) {}
 

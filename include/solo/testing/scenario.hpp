@@ -10,8 +10,7 @@
 #include "solo/export.hpp"
 #include "solo/testing/test_loop.hpp"
 
-// What a scenario tells `explore`. All but `require` are state errors on a loop that is not being
-// explored. The callables are called only while the scenario runs, so they may borrow its locals.
+// What a scenario tells `explore`.
 
 namespace solo {
 namespace detail {
@@ -30,6 +29,9 @@ SOLO_API void require(bool holds, std::string_view what,
                       std::source_location where = std::source_location::current());
 
 /// The run fails if `holds()` is false at any step from now on.
+///
+/// Like `race` and `may_drop`, it is a state error on a loop that is not being explored. Their
+/// callables are called only while the scenario runs, so they may borrow its locals.
 SOLO_API void invariant(TestLoop& loop, std::string what, Callback<bool()> holds,
                         std::source_location where = std::source_location::current());
 

@@ -15,14 +15,15 @@ class StateRecorder : detail::Pinned {
                 "the parts that the test needs");
 
  public:
+  /// Subscribes until it is destroyed, or the controller has closed.
   explicit StateRecorder(const Controller<S>& controller, StartWith start = StartWith::next_change)
       : subscription_(controller.subscribe([this](const S& state) { states_.push_back(state); })) {
     if (start == StartWith::current_state) states_.push_back(*controller.current_state());
   }
 
-  /// Oldest first.
+  /// The states so far, oldest first.
   const std::vector<S>& states() const noexcept { return states_; }
-  /// The same, and it forgets them.
+  /// Gives the states so far, and forgets them.
   std::vector<S> take() noexcept { return std::exchange(states_, {}); }
 
  private:

@@ -71,7 +71,7 @@ class Completer {
     return static_cast<bool>(reply);
   }
 
-  /// The same, but the wait throws `error`, which is an exception or an `exception_ptr`.
+  /// Answers as the call does, but the wait throws `error`: an exception or an `exception_ptr`.
   template <class E>
   bool fail(E error) const {
     return core().fail(detail::failure_of(std::move(error)));

@@ -11,6 +11,7 @@ namespace solo {
 class [[nodiscard]] SOLO_API KeepAlive {
  public:
   KeepAlive() = default;
+  /// From now on the loop is not idle.
   explicit KeepAlive(Loop& loop);
   /// False if it is empty, was reset or was moved from, and so keeps nothing running.
   explicit operator bool() const noexcept { return static_cast<bool>(core_); }

@@ -17,6 +17,7 @@ class Remote {
  public:
   /// An empty handle. Anything but testing it is a state error.
   Remote() = default;
+  /// From the handle of a derived class.
   template <std::derived_from<C> D>
   Remote(Remote<D> other) noexcept : core_(std::move(detail::Access::core(other))) {}
   explicit operator bool() const noexcept { return static_cast<bool>(core_); }
@@ -39,7 +40,7 @@ class Remote {
       return detail::checked<F, Args...>(refusal<typename Call::Result>());
     return send(std::forward<F>(callable), std::forward<Args>(args)...);
   }
-  /// The same, but at the limit it blocks until there is room, as `RemoteJob::wait` does.
+  /// As `call`, but at the limit it blocks until there is room, as `RemoteJob::wait` does.
   template <class F, class... Args>
   auto call_when_room(F&& callable, Args&&... args) const {
     link().calls.enter(*core_->loop());

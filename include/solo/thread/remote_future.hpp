@@ -34,7 +34,7 @@ class RemoteFuture : public std::future<T> {
     if (core_ && !this->valid()) core_->mark_read();
   }
 
-  /// As those of `std::future`.
+  /// `get`, `wait`, `wait_for` and `wait_until` are as those of `std::future`.
   T get() {
     wait();
     core_->mark_read();

@@ -26,6 +26,7 @@ class RemoteJob {
   RemoteJob() = default;
   explicit operator bool() const noexcept { return static_cast<bool>(core_); }
 
+  /// Whether `wait` would return at once. It does not block.
   bool is_finished() const { return core().is_lit(); }
 
   /// Blocks until the end. A value that cannot be copied can be read once.
@@ -33,7 +34,7 @@ class RemoteJob {
     core().block(loop_.get(), (TimePoint::max)());
     return core_->read();
   }
-  /// The same, but empty if the job has not ended within `limit`. The job goes on.
+  /// As `wait`, but empty if the job has not ended within `limit`. The job goes on.
   template <class Rep, class Period>
   std::optional<Outcome<T>> wait_for(std::chrono::duration<Rep, Period> limit) const {
     if (!core().block(loop_.get(), time_after(Clock::now(), to_duration(limit))))

@@ -107,12 +107,13 @@ class Sender {
         detail::Access::make<RemoteSending<T>>(core(), std::forward<U>(message)));
   }
 
-  /// As the channel's own, after the messages already sent.
+  /// `close` and `fail` are as the channel's own, after the messages already sent.
   void close() const { core().close(nullptr); }
   template <class E>
   void fail(E error) const {
     core().close(detail::failure_of(std::move(error)).error());
   }
+  /// True once any handle has closed the channel, or nobody can read it any more.
   bool is_closed() const { return core().is_closed(); }
 
  private:

@@ -37,7 +37,9 @@ class SOLO_API Event {
 
   /// Releases every job that waits, in order, even if `reset` comes before their turns.
   void set() const;
+  /// Has later waits wait for the next `set`.
   void reset() const;
+  /// True from `set` to `reset`.
   bool is_set() const;
   /// Awaiting it ends once the event is set, at once if it is.
   Waiting wait() const { return Waiting(state_); }

@@ -15,6 +15,7 @@
 
 namespace solo {
 
+/// For the constructor of `Family`.
 struct FamilyOptions {
   /// How long a controller must have had no lease and no job before it is evicted.
   Delay idle_for{};
@@ -28,8 +29,10 @@ class Family {
   using Member = toolkit_detail::FamilyMember;
 
  public:
+  /// Makes the controller for a key. Giving none, or a closed one, is a state error.
   using Factory = Callback<Owned<C>(Loop&, const K&)>;
 
+  /// It makes no controller yet. An empty factory is an argument error.
   Family(Loop& loop, Factory factory) : Family(loop, {}, std::move(factory)) {}
   Family(Loop& loop, FamilyOptions options, Factory factory)
       : state_(std::make_shared<State>(loop, options, std::move(factory))) {}
@@ -54,6 +57,7 @@ class Family {
 
   /// How many controllers it has, those that are closing included.
   std::size_t size() const noexcept { return state_->members.size(); }
+  /// True from the call of `close`.
   bool is_closed() const noexcept { return state_->is_closed; }
 
   /// Closes every controller within the call, leased or not, and makes no more. The job ends when

@@ -40,6 +40,7 @@ class [[nodiscard]] FirstOf {
   /// `std::reference_wrapper` for a reference.
   using Result = std::variant<Alternative<Taken<W>>...>;
 
+  /// Owns the waits. `first_of` is the way to make one.
   explicit FirstOf(std::in_place_t /*tag*/, W&&... waits) : waits_(std::move(waits)...) {}
 
   const char* what() const noexcept {

@@ -25,7 +25,7 @@ class Lease {
   }
 
   explicit operator bool() const noexcept { return member_ != nullptr; }
-  /// State errors if it is empty.
+  /// The controller. A state error if this is empty.
   C& operator*() const { return *operator->(); }
   C* operator->() const {
     if (!member_) throw StateError("this Lease is empty, or was moved from");

@@ -10,6 +10,7 @@ namespace solo {
 /// What `sleep_until` gives: a `Waitable`.
 class [[nodiscard]] SleepUntil {
  public:
+  /// `time` is on the loop's clock.
   explicit SleepUntil(TimePoint time) noexcept : time_(time) {}
 
   static const char* what() noexcept { return "a timer"; }

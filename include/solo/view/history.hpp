@@ -36,10 +36,12 @@ struct StepOptions {
 struct HistoryState {
   bool operator==(const HistoryState&) const = default;
 
+  /// `can_undo` if any step is done, and `can_redo` if any is not.
   bool can_undo() const noexcept { return position != 0; }
   bool can_redo() const noexcept { return position != texts.size(); }
+  /// Whether the document is as it was at `mark_clean`, or at the start.
   bool is_clean() const noexcept { return clean_position == position; }
-  /// Empty if there is no such step.
+  /// The `undo_text` and `redo_text` of a menu. Empty if there is no such step.
   std::string undo_text() const { return can_undo() ? texts[position - 1] : std::string(); }
   std::string redo_text() const { return can_redo() ? texts[position] : std::string(); }
 
@@ -58,6 +60,7 @@ struct HistoryState {
 /// method that records. Copies refer to the same history. It belongs to the loop's thread.
 class SOLO_API History {
  public:
+  /// It has no steps and is clean. It does not keep the controller.
   explicit History(const AnyController& controller, const HistoryOptions& options = {});
 
   /// Adds a step that has been done. Merged steps keep the first `undo` and the last `redo`.
@@ -79,8 +82,9 @@ class SOLO_API History {
     });
   }
 
-  /// These return false if there is no such step, or the controller has finished closing. What a
-  /// step throws reaches the caller, and the position stays. Inside a step they are state errors.
+  /// `undo` and `redo` return false if there is no such step, or the controller has finished
+  /// closing. What a step throws reaches the caller, and the position stays. Inside a step they are
+  /// state errors.
   bool undo() const;
   bool redo() const;
   /// Undoes or redoes until that many steps are done. An argument error if there are not so many.
@@ -93,7 +97,7 @@ class SOLO_API History {
   /// Forgets all steps. A document that was clean still is. Inside a step it is a state error.
   void clear() const;
 
-  /// For views.
+  /// Selects what a menu or a list of steps shows.
   Selection<HistoryState> state() const;
 
  private:

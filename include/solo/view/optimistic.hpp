@@ -114,6 +114,7 @@ class OptimisticOrigin final : public RereadOrigin<T> {
 template <std::copyable T>
 class Optimistic {
  public:
+  /// `part` comes from the controller's `state_part`.
   explicit Optimistic(StatePart<T> part)
       : origin_(std::make_shared<detail::OptimisticOrigin<T>>(std::move(part))) {}
 
@@ -141,7 +142,8 @@ class Optimistic {
     return job;
   }
 
-  /// For views. For a `T` without `==`, it tells of every write of the state.
+  /// Selects the part with its pending edits. For a `T` without `==`, it tells of every write of
+  /// the state.
   Selection<T> shown() const { return detail::Selections::of<T>(origin()); }
   /// What shows now, even inside a listener.
   T value() const { return origin()->read(); }

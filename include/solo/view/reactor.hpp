@@ -27,8 +27,10 @@ enum class ReactionMode : std::uint8_t {
   restart,
 };
 
+/// For the constructor of `Reactor`.
 template <class S>
 struct ReactorOptions {
+  /// By default, reactions run side by side.
   ReactionMode mode = ReactionMode::concurrent;
   /// Asked inside each write, with the previous and the new state. The default takes all.
   Callback<bool(const S&, const S&)> listen_when{};
@@ -74,10 +76,10 @@ class Reactor : detail::AnyReactor {
   using Where = std::source_location;
 
  public:
+  /// Owns `body`, and runs nothing for the present state.
   template <class F>
   Reactor(const Controller<S>& source, F body, Where where = Where::current())
       : Reactor(source, {}, std::move(body), where) {}
-
   template <class F>
   Reactor(const Controller<S>& source, std::type_identity_t<ReactorOptions<S>> options, F body,
           Where where = Where::current())

@@ -14,16 +14,20 @@ namespace solo {
 
 /// What the root jobs of one key are doing, or else how the last of them ended.
 struct SOLO_API JobStatus {
+  /// It is `idle` until there is such a job, `running` if any is, else `queued` if any is, and then
+  /// `done`, `failed` or `cancelled`.
   enum class Phase : std::uint8_t { idle, queued, running, done, failed, cancelled };
 
+  /// Whether a job is queued or running.
   bool is_busy() const noexcept { return phase == Phase::queued || phase == Phase::running; }
-  /// That of the error, or the name of the cancellation's reason. Otherwise it is empty.
+  /// The error's message, or the name of the cancellation's reason. Otherwise it is empty.
   std::string message() const;
   /// Equal if they have the very same error, or cancellations that print alike.
   bool operator==(const JobStatus& other) const;
 
+  /// The `phase`, with the `failure` if that is `failed` and the `cancellation` if it is
+  /// `cancelled`.
   Phase phase = Phase::idle;
-  /// Each is set in its phase, and in no other.
   std::optional<Failed> failure{};
   std::optional<Cancelled> cancellation{};
 };

@@ -10,10 +10,11 @@ namespace solo {
 /// Subscriptions that end together: when it is cancelled or destroyed.
 class SubscriptionSet {
  public:
-  /// Once the set is cancelled, this cancels the newcomer at once.
+  /// Keeps the subscription. Once the set is cancelled, this cancels the newcomer at once.
   void add(Subscription member) {
     if (!is_cancelled_) members_.push_back(std::move(member));
   }
+  /// Cancels every member, for good.
   void cancel() noexcept {
     is_cancelled_ = true;
     std::exchange(members_, {}).clear();

@@ -37,9 +37,11 @@ class Table {
 
   /// A row with its id.
   struct Entry {
+    /// They bind as `[id, row]`: the `id`, then the `row`.
     Id id;
     Row row;
   };
+  /// `iterator` and `const_iterator` go forward over the entries, and cannot change them.
   class iterator;
   using const_iterator = iterator;
 
@@ -49,16 +51,19 @@ class Table {
     for (const Entry& entry : entries) set(entry.id, entry.row);
   }
 
+  /// Its `size`, and whether it is `empty`, in constant time.
   std::size_t size() const noexcept { return core_.size(); }
   bool empty() const noexcept { return size() == 0; }
+  /// The entries in their order, from `begin` to `end`.
   iterator begin() const { return iterator(core_, 0); }
   iterator end() const { return iterator(core_, size()); }
 
-  /// Null if there is none.
+  /// The row of that id, or null.
   const Row* find(const Id& id) const {
     const detail::table::Item* const item = core_.find(wanted(id));
     return item != nullptr ? std::addressof(entry_in(*item).row) : nullptr;
   }
+  /// Whether it `contains` a row of that id, and the `position_of` that row.
   bool contains(const Id& id) const { return core_.find(wanted(id)) != nullptr; }
   std::optional<std::size_t> position_of(const Id& id) const {
     return core_.position_of(wanted(id));
@@ -87,12 +92,14 @@ class Table {
   void insert(std::size_t position, Id id, Row row) {
     core_.insert(position, slot_of(std::move(id), std::move(row)));
   }
-  /// These two return whether there is such a row. After a move it has that position.
+  /// `erase` and `move` return whether there is such a row. After a move it has that position.
   bool erase(const Id& id) { return core_.erase(wanted(id)); }
   bool move(const Id& id, std::size_t position) { return core_.move(wanted(id), position); }
+  /// Drops every row from this copy.
   void clear() noexcept { core_ = {}; }
 
-  /// These two visit every row, and share the rows with their result. The sort is stable.
+  /// `filtered` and `sorted` visit every row, and share the rows with their result. The sort is
+  /// stable.
   template <std::predicate<const Entry&> F>
   Table filtered(F is_wanted) const {
     std::vector<Slot> kept;

@@ -11,11 +11,13 @@ namespace solo {
 
 /// One step from a table to another. Its positions hold once the steps before it have been taken.
 struct TableChange {
-  /// A listing has its steps in this order. So the last two kinds have their final positions.
+  /// A listing has rows `removed`, `moved`, `inserted` and `changed`, in that order. So the last
+  /// two kinds have their final positions.
   enum class Kind : std::uint8_t { removed, moved, inserted, changed };
 
   bool operator==(const TableChange&) const = default;
 
+  /// What has happened to the rows.
   Kind kind = Kind::changed;
   /// The first of the rows.
   std::size_t position = 0;

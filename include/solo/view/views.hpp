@@ -50,6 +50,7 @@ class Drawing {
 template <class S>
 class View {
  public:
+  /// Owns `draw`, and calls it with the present state before it returns.
   View(const Controller<S>& source, std::type_identity_t<Callback<void(const S&)>> draw)
       : drawing_(source, [draw = std::move(draw)](const Snapshot<S>& state) { draw(*state); }) {}
 
@@ -67,6 +68,7 @@ class View {
 template <class S, class T>
 class SelectorView {
  public:
+  /// Draws the present value before it returns. `selector` and `changed` are as for `select`.
   template <detail::SelectorOf<S> F, class Changed = detail::Differs>
   SelectorView(const Controller<S>& source, F selector,
                std::type_identity_t<Callback<void(const T&)>> draw, Changed changed = {})
@@ -75,6 +77,7 @@ class SelectorView {
           if (shown->picked.refresh(shown->picker, state)) draw(shown->copy());
         }) {}
 
+  /// Follows this controller from now on, and draws if its value differs from the one shown.
   void set_source(const Controller<S>& source) { drawing_.set_source(source); }
 
   /// Selects with these from now on, and draws if the value has changed by them.

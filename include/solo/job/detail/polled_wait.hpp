@@ -145,7 +145,7 @@ class Polled final : public PolledWait {
 template <class X>
 constexpr void refuse_if_aggregate_wait() {
   static_assert(!Miscompiled<X>,
-                "g++ before 12.3 miscompiles an aggregate that owns something, written inside a "
+                "g++ 12 miscompiles an aggregate that owns something, written inside a "
                 "co_await expression: give the wait a constructor");
 }
 
