@@ -3,7 +3,7 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: demo test asan tsan depth optimised bench instructions format docs clean
+.PHONY: demo test asan tsan depth optimised bench instructions format docs site clean
 
 demo:
 	@tools/install-packages demo
@@ -34,6 +34,17 @@ format:
 
 docs:
 	python3 tools/snippets.py --write
+
+# tools/site finishes Doxygen's HTML, so the version is fixed.
+doxygen = doxygen=1.18.0
+lychee = lychee=0.23.0
+site: export PATH := $(CURDIR)/build/tools/$(doxygen)/bin:$(CURDIR)/build/tools/$(lychee)/bin:$(PATH)
+site:
+	@tools/install-packages site
+	@tools/install-program $(doxygen)
+	@tools/install-program $(lychee)
+	python3 -B tests/site/tool_test.py -q
+	python3 -B tools/site/build.py
 
 clean:
 	rm -rf build
