@@ -1,27 +1,9 @@
 #include <gtest/gtest.h>
 
-#include <optional>
 #include <solo/solo.hpp>
 #include <string>
 
 #include "identity/namesakes.hpp"
-
-namespace {
-
-enum class Op { save };
-
-struct Unplugged : solo::CancelReason {
-  std::string name() const override { return "unplugged"; }
-};
-
-struct Refusal {};
-
-}  // namespace
-
-static solo::Key local_key() {
-  enum class Step { first };
-  return std::optional(Step::first);
-}
 
 namespace {
 

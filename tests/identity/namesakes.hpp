@@ -1,9 +1,29 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 #include <solo/solo.hpp>
+#include <string>
 
-/// Values whose types are private to namesakes.cpp, and have the names of the test's own.
+// Each file that includes this gets types of its own, with the same names.
+namespace {
+
+enum class Op { save };
+
+struct Unplugged : solo::CancelReason {
+  std::string name() const override { return "unplugged"; }
+};
+
+struct Refusal {};
+
+}  // namespace
+
+static solo::Key local_key() {
+  enum class Step { first };
+  return std::optional(Step::first);
+}
+
+/// Values of the types that namesakes.cpp gets.
 namespace namesakes {
 
 solo::Key key();
