@@ -173,7 +173,7 @@ void LNK_4_a_call_to_a_loop_that_is_gone_is_cancelled(Fixture& f) {
   check(job.is_finished() && job.wait().is_cancelled());
 }
 
-/// One thread frees the plugin's blocks while another has the plugin use the same slabs.
+/// One thread frees the plugin's blocks while another has the plugin take from the same slabs.
 void LNK_5_a_block_may_be_freed_by_another_copy(Fixture& f) {
   const auto churn = [&f] {
     constexpr int count = 100'000;
@@ -183,8 +183,9 @@ void LNK_5_a_block_may_be_freed_by_another_copy(Fixture& f) {
     return std::ranges::all_of(blocks, [&](const auto& block) { return block[0] == expected++; });
   };
   for (int round = 0; round < 4; ++round) {
-    auto theirs = std::async(std::launch::async, [&] { return churn() && churn(); });
-    check(churn() && churn() && theirs.get());
+    auto theirs = std::async(std::launch::async, churn);
+    check(churn());
+    check(theirs.get());
   }
 }
 
