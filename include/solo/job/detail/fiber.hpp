@@ -17,7 +17,7 @@ class Fiber;
 class JobCore;
 
 /// One `Task` in progress. When it ends it hands its value or error on, and destroys itself.
-struct Frame {
+struct SOLO_API Frame {
   /// The task is ending with this error.
   void fail(std::exception_ptr thrown) noexcept;
   /// The task has ended. Returns whether the frame is to go now.
