@@ -65,27 +65,19 @@ void LoopCore::send(Message& message) noexcept {
   if (host_ != nullptr) host_->wake();
 }
 
-void LoopCore::begin_expecting(Expecting what) noexcept {
-  ++(what == Expecting::thread ? expected_threads_ : expected_events_);
-  signal();
-}
-
-void LoopCore::end_expecting(Expecting what) noexcept {
-  --(what == Expecting::thread ? expected_threads_ : expected_events_);
-  signal();
-}
-
 SOLO_NOINLINE void LoopCore::wake_host() noexcept {
   signalled_ = true;
   if (host_ != nullptr) host_->wake();
 }
 
 Backlog LoopCore::run_batch() noexcept {
-  if (shut_down_) return {};
-  LoopCore* const outer = std::exchange(this_thread().loop, this);
+  Backlog left;
+  if (shut_down_) return left;
+  ThreadState& thread = this_thread();
+  LoopCore* const outer = std::exchange(thread.loop, this);
   // A strand's loop belongs to the thread that runs its batch, for that long.
   const ThreadState* const owner = owner_.load(std::memory_order_relaxed);
-  owner_.store(&this_thread(), std::memory_order_relaxed);
+  owner_.store(&thread, std::memory_order_relaxed);
   signalled_ = true;
   ++batches_running_;
 
@@ -95,7 +87,7 @@ Backlog LoopCore::run_batch() noexcept {
   } else {
     budget_.renew();
     run_ready();
-    if (read_inbox()) run_ready();
+    if (has_messages()) run_messages();
     if (timers_.top() != nullptr) run_timers();
   }
   if (was_destroyed_in_batch_) {
@@ -106,30 +98,36 @@ Backlog LoopCore::run_batch() noexcept {
   // For what starts within a call from the host.
   budget_.renew();
   --batches_running_;
-  const Backlog left = goes_on ? backlog() : Backlog();
+  if (goes_on) list_backlog(left);
   signalled_ = left.ready;
   owner_.store(owner, std::memory_order_relaxed);
-  this_thread().loop = outer;
+  thread.loop = outer;
   return left;
 }
 
 Backlog LoopCore::backlog() const noexcept {
   Backlog left;
-  left.ready = !ready_.empty() || unread_ != nullptr;
-  // A sender wakes the host only for a message that finds the inbox empty.
-  if (const Message* newest = inbox_.load(std::memory_order_acquire)) {
-    left.ready = left.ready || newest != closed_mark_;
-  }
-  if (timers_.top() != nullptr) left.deadline = static_cast<Timer*>(timers_.top())->deadline();
-  left.expecting = expected_events_ + expected_threads_ != 0;
+  list_backlog(left);
   return left;
 }
 
-void LoopCore::run_ready() noexcept {
+SOLO_INLINE bool LoopCore::has_messages() const noexcept {
+  const Message* const newest = inbox_.load(std::memory_order_acquire);
+  return unread_ != nullptr || (newest != nullptr && newest != closed_mark_);
+}
+
+SOLO_INLINE void LoopCore::list_backlog(Backlog& left) const noexcept {
+  // A sender wakes the host only for a message that finds the inbox empty.
+  left.ready = !ready_.empty() || has_messages();
+  if (timers_.top() != nullptr) left.deadline = static_cast<Timer*>(timers_.top())->deadline();
+  left.expecting = expected_events_ + expected_threads_ != 0;
+}
+
+SOLO_INLINE void LoopCore::run_ready() noexcept {
   while (!ready_.empty() && budget_.take_step()) ready_.pop_front()->run();
 }
 
-void LoopCore::run_timers() noexcept {
+SOLO_NOINLINE void LoopCore::run_timers() noexcept {
   const TimePoint time = now();
   const bool has_room_for_work = !budget_.is_spent();
   int steps = budget_.steps_taken();
@@ -155,11 +153,14 @@ void LoopCore::take_inbox(Message* replacement) noexcept {
   }
 }
 
+SOLO_NOINLINE void LoopCore::run_messages() noexcept {
+  read_inbox();
+  run_ready();
+}
+
 bool LoopCore::read_inbox() noexcept {
-  if (unread_ == nullptr) {
-    if (inbox_.load(std::memory_order_relaxed) == nullptr) return false;
-    take_inbox(nullptr);
-  }
+  if (!has_messages()) return false;
+  if (unread_ == nullptr) take_inbox(nullptr);
   Budget deliveries(messages_per_batch, budget_.time());
   while (unread_ != nullptr && deliveries.take_step()) {
     std::exchange(unread_, unread_->next_)->deliver();

@@ -74,7 +74,7 @@ class AsioLoop final : public Loop, asio_detail::Pump, asio_detail::Tenant {
   }
   bool runs_here() const noexcept override { return strand_->admits_this_thread(); }
 
-  void post_turn() noexcept override {
+  SOLO_NOINLINE void post_turn() noexcept override {
     // Whoever finds the flag set must find the handler posted too, or `run` could return early.
     const std::lock_guard lock(posting_);
     if (!executor_ || is_posted_.exchange(true)) return;
@@ -90,14 +90,14 @@ class AsioLoop final : public Loop, asio_detail::Pump, asio_detail::Tenant {
     if (is_handover_expected_) expect_handover(is_handover_expected_ = false);
     const Backlog backlog = run_batch();
     if (backlog.ready) post_turn();
-    set_alarm(backlog.deadline);
+    if (backlog.deadline || alarm_) set_alarm(backlog.deadline);
     if (backlog.expecting == static_cast<bool>(work_)) return;
     work_ = asio_detail::StrandWork(backlog.expecting ? strand_ : nullptr);
   }
 
   /// An alarm that is early stays, since moving it costs system calls.
-  void set_alarm(std::optional<TimePoint> deadline) {
-    if (deadline ? alarm_ && *alarm_ <= *deadline : !alarm_) return;
+  SOLO_NOINLINE void set_alarm(const std::optional<TimePoint>& deadline) {
+    if (deadline && alarm_ && *alarm_ <= *deadline) return;
     alarm_ = deadline;
     if (!deadline) return static_cast<void>(timer_->cancel());
     timer_->expires_at(*deadline);
@@ -143,7 +143,7 @@ class AsioLoop final : public Loop, asio_detail::Pump, asio_detail::Tenant {
 
 inline const detail::Ref<asio_detail::LoopStrand>& asio_detail::strand_of(const Loop* loop) {
   if (loop == nullptr || !detail::same_type(typeid(*loop), typeid(AsioLoop))) {
-    throw StateError("an Asio operation can be awaited only by a job on a solo::AsioLoop");
+    detail::throw_state_error("an Asio operation can be awaited only by a job on a solo::AsioLoop");
   }
   return static_cast<const AsioLoop*>(loop)->strand_;
 }

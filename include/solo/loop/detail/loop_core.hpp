@@ -143,8 +143,14 @@ class SOLO_API LoopCore final : public SharedCounted {
 
   /// From any thread that holds a `Ref` to this. Messages of one thread arrive in order.
   void send(Message& message) noexcept;
-  void begin_expecting(Expecting what) noexcept;
-  void end_expecting(Expecting what) noexcept;
+  void begin_expecting(Expecting what) noexcept {
+    ++(what == Expecting::thread ? expected_threads_ : expected_events_);
+    signal();
+  }
+  void end_expecting(Expecting what) noexcept {
+    --(what == Expecting::thread ? expected_threads_ : expected_events_);
+    signal();
+  }
   std::size_t expected_threads() const noexcept { return expected_threads_; }
 
   Backlog run_batch() noexcept;
@@ -204,6 +210,9 @@ class SOLO_API LoopCore final : public SharedCounted {
   void flush() noexcept;
   void run_ready() noexcept;
   void run_timers() noexcept;
+  void run_messages() noexcept;
+  bool has_messages() const noexcept;
+  void list_backlog(Backlog& left) const noexcept;
   /// Returns whether there were any messages.
   bool read_inbox() noexcept;
   void take_inbox(Message* replacement) noexcept;
