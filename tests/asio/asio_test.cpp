@@ -154,6 +154,26 @@ TEST_F(AsioTest, D_1_cancelling_reaches_the_slot_and_the_abort_is_no_error) {
   EXPECT_EQ(next.outcome_text(), "Done(kept)");
 }
 
+TEST_F(AsioTest, a_cancellation_never_reaches_the_slot_of_an_earlier_operation) {
+  const auto operation = [this](bool uses_slot) {
+    const auto initiate = [this, uses_slot](auto handler) {
+      if (uses_slot) {
+        asio::get_associated_cancellation_slot(handler).assign(
+            [this](asio::cancellation_type /*any*/) { log("told to stop"); });
+      }
+      asio::post(io, std::move(handler));
+    };
+    return asio::async_initiate<const solo::UseTask&, void()>(initiate, solo::use_task);
+  };
+  const auto job = solo::spawn(*loop, [&](JobContext ctx) -> Task<> {
+    co_await operation(true);
+    loop->post([self = ctx.job()] { self.cancel(); });
+    co_await operation(false);
+  });
+  run();
+  EXPECT_TRUE(job.is_cancelled());
+}
+
 TEST_F(AsioTest, an_abort_that_the_job_did_not_ask_for_is_an_error) {
   const auto job = reader();
   job.ignore_failure();

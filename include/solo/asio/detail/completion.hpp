@@ -8,6 +8,7 @@
 
 #include "solo/asio/library.hpp"
 #include "solo/job/detail/packed.hpp"
+#include "solo/loop/detail/platform.hpp"
 
 // What the arguments of a completion mean.
 
@@ -18,7 +19,7 @@ namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail {
 class AbortTest {
  public:
   template <class... Args>
-  static bool passes(const Args&... args) {
+  SOLO_NOINLINE static bool passes(const Args&... args) {
     AbortTest test;
     (test.add(args), ...);
     return test.has_abort_ && !test.has_result_;
@@ -61,7 +62,7 @@ class AbortTest {
   bool has_result_ = false;
 };
 
-inline std::exception_ptr as_exception(const ErrorCode& error) {
+SOLO_NOINLINE inline std::exception_ptr as_exception(const ErrorCode& error) {
   return std::make_exception_ptr(SystemError(error));
 }
 inline std::exception_ptr as_exception(std::exception_ptr error) { return error; }

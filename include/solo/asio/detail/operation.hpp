@@ -22,14 +22,29 @@ class AnyOperationWait;
 /// What Asio refers to while an operation is in flight. Its handler owns it, since the waiting
 /// frame goes first if the loop is destroyed.
 struct Operation final : detail::SharedCounted {
-  Operation(detail::Ref<LoopStrand> on, AnyOperationWait& waiter) noexcept
-      : strand(std::move(on)), wait(&waiter) {}
+  /// The last one to end on that strand, if it has been kept, or else a new one.
+  static detail::Ref<Operation> obtain(LoopStrand& on) {
+    if (!on.spare) return detail::make_ref<Operation>(on);
+    return detail::Ref<Operation>::adopt(static_cast<Operation*>(on.spare.leak()));
+  }
+  /// Keeps one that has ended for the next, with the memory of its slot, if nothing refers to it.
+  static void recycle(detail::Ref<Operation> ended) noexcept {
+    LoopStrand& on = *ended->strand;
+    if (!on.takes_spare() || !ended->is_unique() || ended->wait != nullptr) return;
+    if (net::cancellation_slot slot = ended->cancellation.slot(); slot.has_handler()) {
+      slot.assign([](net::cancellation_type /*any*/) {});
+    }
+    ended->is_over.store(false, std::memory_order_relaxed);
+    on.spare = std::move(ended);
+  }
+
+  explicit Operation(LoopStrand& on) noexcept : strand(on) {}
   ~Operation() override;
 
   const detail::Ref<LoopStrand> strand;
   net::cancellation_signal cancellation;
   /// Null once either side has let go.
-  AnyOperationWait* wait;
+  AnyOperationWait* wait = nullptr;
   /// The handler has been called or destroyed, so what is in the slot may dangle.
   std::atomic<bool> is_over = false;
 };
@@ -72,7 +87,8 @@ class AnyOperationWait : public detail::Wait {
 
   template <class Handler, class Initiate>
   bool begin(Initiate& initiate) {
-    auto operation = detail::make_ref<Operation>(strand_of(loop().host()), *this);
+    auto operation = Operation::obtain(*strand_of(loop().host()));
+    operation->wait = this;
     operation_ = operation.get();
     initiate(Handler(std::move(operation)));
     is_expected_ = !is_complete();
@@ -107,11 +123,12 @@ inline Operation::~Operation() {
 struct EndOfHandler {
   void operator()(Operation* held) const noexcept {
     auto operation = detail::Ref<Operation>::adopt(held);
-    if (!held->is_over.load(std::memory_order_relaxed)) report_loss(std::move(operation));
+    held->is_over.load(std::memory_order_relaxed) ? Operation::recycle(std::move(operation))
+                                                  : report_loss(std::move(operation));
   }
 
   /// Nobody hears of it if the context is being destroyed, since that runs no more handlers.
-  static void report_loss(detail::Ref<Operation> operation) noexcept {
+  SOLO_NOINLINE static void report_loss(detail::Ref<Operation> operation) noexcept {
     operation->is_over = true;
     const detail::Ref<LoopStrand> strand = operation->strand;
     auto later = [operation = std::move(operation)] {
@@ -187,7 +204,7 @@ class Handler {
   }
 
   /// For an operation of the program's own that calls its handler without the executor.
-  void deliver_later(Args... args) {
+  SOLO_NOINLINE void deliver_later(Args... args) {
     auto later = [operation = detail::Ref<Operation>(*operation_),
                   values = std::tuple<Args...>(std::move(args)...)]() mutable {
       std::apply([&](Args&... value) { deliver(*operation, std::move(value)...); }, values);

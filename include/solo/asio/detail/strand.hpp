@@ -115,6 +115,7 @@ class LoopStrand final : public detail::SharedCounted, public Gate, Tenant {
     loop_ = nullptr;
     shut_down();
     drops_jobs_ = true;
+    spare = nullptr;
     if (!was_inside) leave();
   }
 
@@ -127,6 +128,10 @@ class LoopStrand final : public detail::SharedCounted, public Gate, Tenant {
     work_ = {};
     home_.let_go();
   }
+
+  bool takes_spare() const noexcept { return is_inside() && loop_ != nullptr && !spare; }
+  /// An operation that has ended, for the next one. It belongs to whoever may use the loop.
+  detail::Ref<detail::SharedCounted> spare;
 
  private:
   /// Leaves the gate, also if a handler throws.
