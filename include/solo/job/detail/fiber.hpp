@@ -251,7 +251,7 @@ class SOLO_API Fiber : public Work {
   SOLO_INLINE void resume() noexcept {
     Wait& over = *wait;
     wait = nullptr;
-    if (over.overrides_proceed_ ? over.proceed() : over.Wait::proceed()) return drive();
+    if ((!stopping && !over.overrides_proceed_) || over.proceed()) return drive();
     over.forgo();
     stop();
   }
