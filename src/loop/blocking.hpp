@@ -14,6 +14,8 @@
 
 namespace solo::detail {
 
+class BlockedErrand;
+
 /// Work that a thread does for a job, as the blocking calls inside that work see it.
 class Errand {
  public:
@@ -29,6 +31,19 @@ class Errand {
 
  protected:
   ~Errand() = default;
+  /// Call it once the token has been stopped. A `std::stop_callback` would do the same, but its
+  /// destructor can wait for ever in MinGW's g++ 12.
+  void wake_if_blocked() noexcept;
+
+ private:
+  friend class BlockedErrand;
+  void set_blocked(const BlockedErrand* blocked) noexcept {
+    const std::lock_guard lock(blocked_mutex_);
+    blocked_ = blocked;
+  }
+
+  std::mutex blocked_mutex_;
+  const BlockedErrand* blocked_ = nullptr;
 };
 
 inline constinit thread_local Errand* current_errand = nullptr;
@@ -38,27 +53,32 @@ inline constinit thread_local Errand* current_errand = nullptr;
 class BlockedErrand : Pinned {
  public:
   BlockedErrand(Errand& errand, std::condition_variable& condition, std::mutex& mutex)
-      : errand_(errand), stop_(errand.stop_token()), waker_(stop_, Waker{condition, mutex}) {
+      : errand_(errand), stop_(errand.stop_token()), condition_(condition), mutex_(mutex) {
     errand.begin_blocking();
+    errand.set_blocked(this);
   }
-  ~BlockedErrand() { errand_.end_blocking(); }
+  ~BlockedErrand() {
+    errand_.set_blocked(nullptr);
+    errand_.end_blocking();
+  }
 
   bool is_stopped() const noexcept { return stop_.stop_requested(); }
+  void wake() const noexcept {
+    const std::lock_guard lock(mutex_);
+    condition_.notify_all();
+  }
 
  private:
-  struct Waker {
-    void operator()() const noexcept {
-      const std::lock_guard lock(mutex);
-      condition.notify_all();
-    }
-    std::condition_variable& condition;
-    std::mutex& mutex;
-  };
-
   Errand& errand_;
   std::stop_token stop_;
-  std::stop_callback<Waker> waker_;
+  std::condition_variable& condition_;
+  std::mutex& mutex_;
 };
+
+inline void Errand::wake_if_blocked() noexcept {
+  const std::lock_guard lock(blocked_mutex_);
+  if (blocked_ != nullptr) blocked_->wake();
+}
 
 /// While it lasts, `count_errands_stuck_on` knows of an errand that waits for its own job's loop.
 /// It is made and destroyed with the mutex free.

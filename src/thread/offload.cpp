@@ -33,6 +33,7 @@ class Offload final : public Beacon, Errand {
     if (is_withdrawn_) return true;
     was_stopped_ = work_.can_be_stopped && !is_lit();
     stop_.request_stop();
+    wake_if_blocked();
     return false;
   }
   void wait_out() noexcept override {
