@@ -84,7 +84,19 @@ namespace {
 using namespace std::chrono_literals;
 using solo::JobContext;
 using solo::Task;
+
+#ifdef _WIN32
+using Socket = asio::ip::tcp::socket;
+
+void connect_pair(Socket& one, Socket& other) {
+  asio::ip::tcp::acceptor acceptor(one.get_executor(), {asio::ip::address_v4::loopback(), 0});
+  one.connect(acceptor.local_endpoint());
+  acceptor.accept(other);
+}
+#else
 using Socket = asio::local::stream_protocol::socket;
+using asio::local::connect_pair;
+#endif
 
 // [read]
 solo::Task<std::string> read_some(Socket& socket) {
@@ -97,7 +109,7 @@ solo::Task<std::string> read_some(Socket& socket) {
 class AsioTest : public testing::Test {
  public:
   AsioTest() {
-    asio::local::connect_pair(near, far);
+    connect_pair(ours, theirs);
     loop->on_uncaught(
         [this](const solo::Failed& failure) { log("uncaught " + failure.message()); });
   }
@@ -111,18 +123,18 @@ class AsioTest : public testing::Test {
     io.restart();
     io.run();
   }
-  void send(std::string_view text) { asio::write(far, asio::buffer(text)); }
+  void send(std::string_view text) { asio::write(theirs, asio::buffer(text)); }
   solo::Job<std::string> spawn(solo::Callback<Task<std::string>(JobContext)> body) {
     return solo::spawn(*loop, std::move(body));
   }
   solo::Job<std::string> reader() {
-    return spawn([this](JobContext) { return read_some(near); });
+    return spawn([this](JobContext) { return read_some(ours); });
   }
 
   support::Log log;
   asio::io_context io;
-  Socket near{io};
-  Socket far{io};
+  Socket ours{io};
+  Socket theirs{io};
   std::optional<solo::AsioLoop> loop{std::in_place, io};
 };
 
@@ -136,7 +148,7 @@ TEST_F(AsioTest, a_body_gets_an_operations_value_or_its_error) {
 
   const auto second = reader();
   second.ignore_failure();
-  far.close();
+  theirs.close();
   run();
   EXPECT_EQ(second.outcome()->failed().get_if<system_error>()->code(), asio::error::eof);
 }
@@ -178,14 +190,14 @@ TEST_F(AsioTest, an_abort_that_the_job_did_not_ask_for_is_an_error) {
   const auto job = reader();
   job.ignore_failure();
   poll();
-  near.cancel();
+  ours.cancel();
   run();
   EXPECT_TRUE(job.outcome()->is_failed());
 }
 
 TEST_F(AsioTest, a_read_that_completes_as_its_timeout_falls_due_is_delivered) {
   const auto timed_read = [this](JobContext) -> Task<std::string> {
-    co_return (co_await solo::with_timeout(0s, read_some(near))).value_or("timed out");
+    co_return (co_await solo::with_timeout(0s, read_some(ours))).value_or("timed out");
   };
   // The read completes inside its call, and its handler is queued behind the timeout.
   send("in time");
@@ -203,7 +215,7 @@ TEST_F(AsioTest, a_redirected_error_is_a_value_even_if_a_timeout_caused_it) {
   const auto job = spawn([&](JobContext) -> Task<std::string> {
     auto token = asio::redirect_error(solo::use_task, error);
     const bool has_ended =
-        co_await solo::with_timeout(0s, near.async_wait(Socket::wait_read, token));
+        co_await solo::with_timeout(0s, ours.async_wait(Socket::wait_read, token));
     co_return has_ended ? "ended" : "timed out";
   });
   run();
@@ -213,7 +225,7 @@ TEST_F(AsioTest, a_redirected_error_is_a_value_even_if_a_timeout_caused_it) {
 
 TEST_F(AsioTest, F_3_a_composed_operation_never_goes_on_after_its_loop) {
   const auto job = spawn([this](JobContext) -> Task<std::string> {
-    const auto socket = std::make_unique<Socket>(std::move(near));
+    const auto socket = std::make_unique<Socket>(std::move(ours));
     std::string text(100, ' ');
     co_await asio::async_read(*socket, asio::buffer(text), solo::use_task);
     co_return text;
@@ -232,7 +244,7 @@ TEST(Asio, F_3_the_context_goes_first_with_an_operation_pending) {
     // The first socket adds a service that is shut down before the loop's.
     Socket one(*io);
     Socket other(*io);
-    asio::local::connect_pair(one, other);
+    connect_pair(one, other);
     co_await read_some(one);
   });
   io->poll();
@@ -243,7 +255,7 @@ TEST(Asio, F_3_the_context_goes_first_with_an_operation_pending) {
 
 TEST_F(AsioTest, an_operation_needs_an_asio_loop) {
   solo::EventLoop other;
-  EXPECT_THROW(other.run(read_some(near)), solo::StateError);
+  EXPECT_THROW(other.run(read_some(ours)), solo::StateError);
 }
 
 TEST_F(AsioTest, the_thread_that_runs_the_context_takes_the_loop_over) {
@@ -307,6 +319,9 @@ TEST(Asio, D_10_stopping_the_context_does_not_hand_a_running_loop_to_its_maker) 
 }
 
 TEST_F(AsioTest, D_10_a_second_thread_stays_out_while_a_plain_handler_uses_the_loop) {
+#if defined(ASIO_HAS_IOCP) || defined(BOOST_ASIO_HAS_IOCP)
+  GTEST_SKIP() << "on Windows, Asio may run a deferred handler before the present one has returned";
+#endif
   // An earlier handler's lease ends on the second thread, in the middle of the later handler.
   std::promise<void> is_inside;
   std::promise<void> has_tried;
@@ -335,7 +350,7 @@ TEST_F(AsioTest, the_loops_executor_is_a_strand_for_any_number_of_threads) {
   std::vector<int> order;
   int echoes = 0;
   for (int i = 0; i < 500; ++i) asio::post(loop->get_executor(), [&, i] { order.push_back(i); });
-  for (Socket* socket : {&near, &far}) {
+  for (Socket* socket : {&ours, &theirs}) {
     spawn([&, socket](JobContext) -> Task<std::string> {
       for (char byte = 0; byte < 100; ++echoes) {
         co_await asio::async_write(*socket, asio::buffer(&++byte, 1), solo::use_task);
@@ -384,7 +399,7 @@ TEST(Asio, a_loop_may_be_destroyed_while_a_pool_is_running_it) {
 
 TEST_F(AsioTest, a_completion_resumes_its_job_in_the_same_handler) {
   const auto job = spawn([this](JobContext) -> Task<std::string> {
-    for (;;) log(co_await read_some(near));
+    for (;;) log(co_await read_some(ours));
   });
   poll();
   send("now");
@@ -418,7 +433,7 @@ TEST(Asio, F_3_destroying_the_context_first_reports_no_error) {
   solo::AsioLoop loop(*io);
   loop.on_uncaught([](const solo::Failed& failure) { ADD_FAILURE() << failure.message(); });
   const auto job = solo::spawn(loop, [&](JobContext) -> Task<> {
-    asio::signal_set signals(*io, SIGUSR1);
+    asio::signal_set signals(*io, SIGTERM);
     co_await signals.async_wait(solo::use_task);
   });
   io->poll();
@@ -568,7 +583,7 @@ TEST_F(AsioTest, a_timeout_keeps_what_one_operation_of_a_parallel_group_has_read
   std::array<char, 8> buffer{};
   const auto timed_read = [&](JobContext) -> Task<std::string> {
     auto group = asio::experimental::make_parallel_group(
-        near.async_read_some(asio::buffer(buffer), asio::deferred),
+        ours.async_read_some(asio::buffer(buffer), asio::deferred),
         timer.async_wait(asio::deferred));
     auto both = std::move(group).async_wait(asio::experimental::wait_for_all(), solo::use_task);
     const auto result = co_await solo::with_timeout(0s, both);
@@ -604,7 +619,7 @@ solo::Task<> until_readable(const std::shared_ptr<Socket>& socket) {
 // [/consign]
 
 TEST_F(AsioTest, an_operation_that_owns_its_socket_can_be_cancelled_after_others_let_go) {
-  auto socket = std::make_shared<Socket>(std::move(near));
+  auto socket = std::make_shared<Socket>(std::move(ours));
   const std::weak_ptr<Socket> seen = socket;
   const auto job = solo::spawn(*loop, [&](JobContext) { return until_readable(socket); });
   poll();

@@ -1,6 +1,5 @@
 // What every host must do. The timers are real, and no test depends on how long anything takes.
 #include <atomic>
-#include <semaphore>
 #include <string>
 #include <thread>
 #include <vector>

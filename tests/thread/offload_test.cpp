@@ -5,20 +5,19 @@
 
 #include <atomic>
 #include <functional>
-#include <semaphore>
 #include <thread>
 #include <vector>
 
 #include "job/fixture.hpp"
+
+#include "support/countdown.hpp"
 
 namespace offload_test {
 
 using namespace job_fixture;
 
 void block_until_stopped(const std::stop_token& stop) {
-  std::binary_semaphore stopped(0);
-  const std::stop_callback release(stop, [&] { stopped.release(); });
-  stopped.acquire();
+  while (!stop.stop_requested()) std::this_thread::sleep_for(100us);
 }
 
 class OffloadTest : public JobTest {
@@ -28,7 +27,7 @@ class OffloadTest : public JobTest {
     loop.set_blocking_pool([this](Callback<void()> work) { held.push_back(std::move(work)); });
   }
   std::vector<Callback<void()>> held;
-  std::binary_semaphore begun{0};
+  support::Countdown begun{1};
 };
 
 TEST_F(OffloadTest, gives_the_value_or_the_error_and_virtual_time_stands_still) {
@@ -56,14 +55,14 @@ TEST_F(OffloadTest, cancelling_stops_the_token_and_waits_for_the_work) {
   const auto job = watch(start({.key = "job"}, [&](Ctx ctx) -> Task<> {
     const Tracked local(log, "local");
     co_await ctx.offload([&](const std::stop_token& stop) {
-      begun.release();
+      begun.arrive();
       block_until_stopped(stop);
       log("work used " + local.name());
       throw Boom("late");
     });
     log("went on");
   }));
-  begun.acquire();
+  begun.take();
   job.cancel();
   expect_run("work used local, ~local, job Cancelled(manual), uncaught late");
 }
@@ -104,12 +103,12 @@ TEST_F(OffloadTest, F_3_the_loops_destructor_waits_for_work_even_if_that_blocks_
   spawn(*doomed, [&](Ctx ctx) -> Task<> {
     const Tracked local(log, "local");
     co_await ctx.offload([&] {
-      begun.release();
+      begun.arrive();
       log(thrown_by([&] { other.wait(); }));
     });
   });
   doomed->poll();
-  begun.acquire();
+  begun.take();
   doomed.reset();
   expect_log("Cancelled(body: the job that offloaded this has stopped), ~local");
 }
@@ -127,8 +126,8 @@ TEST_F(OffloadTest, THR_7_every_blocking_call_in_the_work_heeds_the_jobs_cancell
       [] { EventLoop().run(sleep(1h)); },
   };
   for (const auto& call : calls) {
-    const auto job = start({}, [&](Ctx) { return offload([&] { begun.release(), call(); }); });
-    begun.acquire();
+    const auto job = start({}, [&](Ctx) { return offload([&] { begun.arrive(), call(); }); });
+    begun.take();
     job.cancel();
     loop.run(job.done());
     expect_outcome(job, "Cancelled(manual)");

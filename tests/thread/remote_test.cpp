@@ -1,11 +1,12 @@
 #include <atomic>
-#include <latch>
 #include <string>
 #include <string_view>
 #include <thread>
 #include <vector>
 
 #include "job/fixture.hpp"
+
+#include "support/countdown.hpp"
 
 namespace remote_test {
 
@@ -196,17 +197,19 @@ TEST(Remote, D_6_owners_go_on_some_threads_while_their_loop_goes_on_another) {
   for (int round = 0; round < 200; ++round) {
     std::atomic<int> deleted = 0;
     auto loop = std::make_unique<EventLoop>();
-    std::latch ready(3);
+    support::Countdown ready(3);
     std::vector<std::jthread> threads;
     for (int thread = 0; thread < 2; ++thread) {
       std::vector<Owned<Counting>> owners(25);
       for (auto& owner : owners) owner = solo::make<Counting>(*loop, deleted);
       threads.emplace_back([&, owners = std::move(owners)]() mutable {
-        ready.arrive_and_wait();
+        ready.arrive();
+        ready.wait();
         owners.clear();
       });
     }
-    ready.arrive_and_wait();
+    ready.arrive();
+    ready.wait();
     loop.reset();
     threads.clear();
     ASSERT_EQ(deleted, 50);
