@@ -9,6 +9,8 @@
 // set.
 #ifdef SOLO_ASIO_HAS_AWAITABLE
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail {
 
 /// `co_spawn` needs a value that can be default-constructed.
@@ -42,5 +44,7 @@ struct solo::detail::Adapter<::SOLO_ASIO_NAMESPACE::awaitable<T, Executor>> {
     return asio_detail::await_coroutine(std::move(coroutine));
   }
 };
+
+SOLO_END_COROUTINES
 
 #endif

@@ -6,6 +6,8 @@
 #include "solo/asio/use_task.hpp"
 #include "solo/job/detail/each.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo::inline SOLO_ASIO_FLAVOUR {
 namespace asio_detail {
 
@@ -52,3 +54,5 @@ template <solo::asio_detail::AsioChannel C>
 struct solo::detail::StreamAdapter<C> {
   static auto stream(C& channel) { return stream_of(channel); }
 };
+
+SOLO_END_COROUTINES

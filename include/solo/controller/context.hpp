@@ -15,6 +15,8 @@
 #pragma push_macro("emit")
 #undef emit
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 
 template <class S, class W = S>
@@ -158,3 +160,5 @@ class StateContext : public JobContext {
 }  // namespace solo
 
 #pragma pop_macro("emit")
+
+SOLO_END_COROUTINES

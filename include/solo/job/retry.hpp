@@ -11,6 +11,8 @@
 #include "solo/job/detail/action.hpp"
 #include "solo/job/waits.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 
 /// For `retry`. A value outside its range is an argument error.
@@ -95,3 +97,5 @@ auto retry(RetryPolicy&& policy, F&& action) {
 }
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

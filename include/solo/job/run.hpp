@@ -8,6 +8,8 @@
 #include "solo/job/job.hpp"
 #include "solo/job/release.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 
 namespace detail {
@@ -183,3 +185,5 @@ class [[nodiscard]] ReleasedRun {
 };
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

@@ -11,6 +11,8 @@
 
 // Jobs without a controller.
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 
 namespace detail {
@@ -122,3 +124,5 @@ struct Runner {
 
 }  // namespace detail
 }  // namespace solo
+
+SOLO_END_COROUTINES

@@ -9,6 +9,8 @@
 #include "solo/export.hpp"
 #include "solo/job/task.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 
 class Loop;
@@ -211,3 +213,5 @@ class Generator final : public Source<T> {
 
 }  // namespace detail
 }  // namespace solo
+
+SOLO_END_COROUTINES

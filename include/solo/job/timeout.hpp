@@ -12,6 +12,8 @@
 #include "solo/job/run.hpp"
 #include "solo/job/run_all.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 namespace detail {
 
@@ -81,3 +83,5 @@ auto with_timeout(std::chrono::duration<Rep, Period> limit, X&& action) {
 }
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

@@ -10,6 +10,8 @@
 #include "solo/qt/device.hpp"
 #include "solo/qt/network.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 
 /// A piece of a reply's body, and how far the download is with it.
@@ -113,3 +115,5 @@ inline Stream<BodyChunk> read_body(QNetworkReply* reply) {
 }
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

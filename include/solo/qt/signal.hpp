@@ -19,6 +19,8 @@
 #include "solo/job/stream.hpp"
 #include "solo/loop/detail/platform.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 namespace detail {
 
@@ -185,3 +187,5 @@ auto signal_stream(O* sender, void (Declarer::*signal)(Args...)) {
 }
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

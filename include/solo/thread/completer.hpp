@@ -8,6 +8,8 @@
 #include "solo/job/detail/beacon.hpp"
 #include "solo/job/detail/body.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 namespace detail {
 
@@ -124,3 +126,5 @@ auto from_callback(F&& begin) {
 }
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

@@ -9,6 +9,8 @@
 #include "solo/job/detail/beacon.hpp"
 #include "solo/job/detail/locals.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 namespace detail {
 
@@ -74,3 +76,5 @@ auto offload(F&& work) {
 }
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

@@ -8,6 +8,8 @@
 #include "solo/thread/detail/remote_guest.hpp"
 #include "solo/thread/remote_future.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 
 /// A handle to a job that any thread may use, copy and destroy, also after the loop is gone.
@@ -102,3 +104,5 @@ class RemoteJob {
 };
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

@@ -13,6 +13,8 @@
 #include "solo/loop/weak_loop.hpp"
 #include "solo/toolkit/lease.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo {
 
 /// For the constructor of `Family`.
@@ -135,3 +137,5 @@ class Family {
 };
 
 }  // namespace solo
+
+SOLO_END_COROUTINES

@@ -15,6 +15,8 @@
 #pragma push_macro("emit")
 #undef emit
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail {
 
 class AnyOperationWait;
@@ -281,3 +283,5 @@ struct Awaiting {
 }  // namespace solo::inline SOLO_ASIO_FLAVOUR::asio_detail
 
 #pragma pop_macro("emit")
+
+SOLO_END_COROUTINES

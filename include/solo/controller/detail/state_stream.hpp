@@ -8,6 +8,8 @@
 #include "solo/job/detail/channel_core.hpp"
 #include "solo/job/detail/job_core.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo::detail {
 
 class StateListener;
@@ -56,3 +58,5 @@ class StateSource final : public Source<Snapshot<S>> {
 };
 
 }  // namespace solo::detail
+
+SOLO_END_COROUTINES

@@ -11,6 +11,8 @@
 // What join, abandonable and uncancellable share. The typed part only performs the action and
 // stores its result; a compiled driver applies the rules.
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo::detail {
 
 struct Action {
@@ -132,3 +134,5 @@ auto make_action(ActionDriver driver, JobCore& job, X&& action, R&&... release) 
 }
 
 }  // namespace solo::detail
+
+SOLO_END_COROUTINES

@@ -13,6 +13,8 @@
 
 // How the callables that users pass become tasks and jobs.
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo::detail {
 
 /// Throws if the job, which a callable has returned, is one that nobody has started.
@@ -232,3 +234,5 @@ Checked<Plain<Handle>, Args...> checked(Handle&& handle) {
 }
 
 }  // namespace solo::detail
+
+SOLO_END_COROUTINES

@@ -11,6 +11,8 @@
 #include "solo/job/stream.hpp"
 #include "solo/job/waits.hpp"
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo::detail {
 
 template <class X>
@@ -165,3 +167,5 @@ auto make_each_body(X&& source, F&& on_event) {
 }
 
 }  // namespace solo::detail
+
+SOLO_END_COROUTINES

@@ -14,6 +14,8 @@
 // Awaitables that know nothing of solo. A proxy coroutine awaits them, so they may resume it on any
 // thread, or destroy it, and the body still continues on its own loop.
 
+SOLO_BEGIN_COROUTINES
+
 namespace solo::detail {
 
 template <class X>
@@ -145,3 +147,5 @@ class ForeignWait final : public BeaconWait {
 };
 
 }  // namespace solo::detail
+
+SOLO_END_COROUTINES

@@ -40,6 +40,22 @@
 #define SOLO_INLINE inline
 #endif
 
+#if defined(__GNUC__) && !defined(__clang__)
+#define SOLO_PRAGMA(words) _Pragma(#words)
+/// Turns off a warning that GCC gives wrongly, as far as `SOLO_END_GCC_SILENCE`.
+#define SOLO_BEGIN_GCC_SILENCE(warning) \
+  SOLO_PRAGMA(GCC diagnostic push) SOLO_PRAGMA(GCC diagnostic ignored warning)
+#define SOLO_END_GCC_SILENCE SOLO_PRAGMA(GCC diagnostic pop)
+#else
+#define SOLO_BEGIN_GCC_SILENCE(warning)
+#define SOLO_END_GCC_SILENCE
+#endif
+
+/// These stand round a header that has coroutines. In a unity build, GCC warns when the frame of
+/// one holds a lambda of the program's.
+#define SOLO_BEGIN_COROUTINES SOLO_BEGIN_GCC_SILENCE("-Wsubobject-linkage")
+#define SOLO_END_COROUTINES SOLO_END_GCC_SILENCE
+
 // Microsoft's ABI ignores the standard attribute, under Clang too.
 #ifdef _MSC_VER
 #define SOLO_NO_UNIQUE_ADDRESS [[msvc::no_unique_address]]

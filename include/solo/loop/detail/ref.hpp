@@ -37,9 +37,12 @@ class Ref {
     std::swap(object_, other.object_);
     return *this;
   }
+  // In a coroutine's frame, GCC loses track of whether a `std::optional` holds one.
+  SOLO_BEGIN_GCC_SILENCE("-Wmaybe-uninitialized")
   SOLO_INLINE ~Ref() {
     if (object_ != nullptr) object_->release();
   }
+  SOLO_END_GCC_SILENCE
 
   /// Takes over a count that the caller already has.
   static Ref adopt(T* object) noexcept {
