@@ -3,7 +3,7 @@
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: demo test asan tsan depth optimised bench instructions format docs site clean
+.PHONY: demo test asan tsan depth optimised portability bench instructions format docs site clean
 
 demo:
 	@tools/install-packages demo
@@ -16,6 +16,9 @@ test asan tsan depth optimised:
 	cmake --preset $@
 	cmake --build --preset $@ -j $(JOBS)
 	ctest --preset $@ -j $(JOBS)
+
+portability:
+	JOBS=$(JOBS) tools/portability
 
 bench:
 	@tools/install-packages bench

@@ -1,4 +1,4 @@
-# 64-bit Windows by Debian's MinGW, run by Wine with a prefix in the build directory.
+# 64-bit Windows by Debian's MinGW, run by Wine with a prefix of its own in build/tools.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
@@ -20,8 +20,9 @@ foreach(dll IN ITEMS libstdc++-6.dll libwinpthread-1.dll)
   cmake_path(GET path PARENT_PATH folder)
   string(APPEND dll_folders "${folder};")
 endforeach()
+cmake_path(SET prefix NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../../build/tools/wine)
 file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/run-in-wine CONTENT [[
-export WINEPREFIX="@CMAKE_BINARY_DIR@/wine" WINEPATH="@dll_folders@" WINEDEBUG=-all
+export WINEPREFIX="@prefix@" WINEPATH="@dll_folders@" WINEDEBUG=-all
 export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe="
 exec wine "$@"
 ]] @ONLY)
