@@ -2,6 +2,8 @@
 
 #include "job/cascade.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -29,6 +31,34 @@ const char* wording_of(Verdict verdict) {
   }
 }
 
+/// A request for many jobs. Its count is atomic, so their copies are counted ahead, in ever larger
+/// lots.
+class SharedRequest : Pinned {
+ public:
+  explicit SharedRequest(Cancelled request) noexcept : request_(std::move(request)) {}
+  ~SharedRequest() {
+    if (unused_ != 0) Access::record(request_)->adjust(-unused_);
+  }
+
+  const Cancelled& get() const noexcept { return request_; }
+  Cancelled copy() noexcept {
+    CancelRecord* const record = Access::record(request_).get();
+    if (unused_ == 0) {
+      unused_ = std::exchange(lot_, std::min(2 * lot_, largest_lot));
+      record->adjust(unused_);
+    }
+    --unused_;
+    return Access::make<Cancelled>(Ref<CancelRecord>::adopt(record));
+  }
+
+ private:
+  static constexpr std::int32_t largest_lot = 1024;
+
+  Cancelled request_;
+  std::int32_t unused_ = 0;
+  std::int32_t lot_ = 1;
+};
+
 /// The table of CAN-2.
 SOLO_INLINE Verdict verdict_for(const JobCore& job, Force force) noexcept {
   if (job.is_finished() || job.is_cancelled()) return Verdict::ignored;
@@ -46,17 +76,19 @@ SOLO_INLINE Verdict verdict_for(const JobCore& job, Force force) noexcept {
 }
 
 /// The job stays as it is, in its place among its siblings, until the cascade has told it.
-SOLO_INLINE void accept(JobCore& job, const Cancelled& request) noexcept {
-  job.has_started() ? job.set_cancelled(request)
-                    : job.set_cancelled(with_started(request, Started::no));
+SOLO_INLINE void accept(JobCore& job, Cancelled request) noexcept {
+  if (!job.has_started()) request = with_started(request, Started::no);
+  job.set_cancelled(std::move(request));
   job.stopping = job.phase() == Phase::body;
   job.add_mark(mark::spreading);
   if (auto* const cancellation = find<Cancellation>(job)) cancellation->drop_held();
 }
 
-SOLO_INLINE Verdict decide(JobCore& job, const Cancelled& request, Force force) noexcept {
+/// `shared` has the request, if that is for many.
+SOLO_INLINE Verdict decide(JobCore& job, const Cancelled& request, Force force,
+                           SharedRequest* shared = nullptr) noexcept {
   const Verdict verdict = verdict_for(job, force);
-  if (verdict == Verdict::accepted) accept(job, request);
+  if (verdict == Verdict::accepted) accept(job, shared != nullptr ? shared->copy() : request);
   if (verdict == Verdict::held) find<Cancellation>(job)->hold(request);
   if (verdict == Verdict::before_start) job.set_cancelled(with_started(request, Started::no));
   if (verdict == Verdict::ignored || job.scope->marks == 0) return verdict;
@@ -84,11 +116,13 @@ class Cascade : Pinned {
   void spread(JobCore& top) noexcept {
     JobCore* job = &top;
     JobCore* child = top.children.newest();
-    std::optional<Cancelled> for_children;
+    std::optional<SharedRequest> for_children;
     for (;;) {
       while (child != nullptr) {
-        if (!for_children) for_children = following_from<ParentCancelReason>(job->cancellation());
-        if (decide(*child, *for_children, Force::no) != Verdict::accepted) {
+        if (!for_children) {
+          for_children.emplace(following_from<ParentCancelReason>(job->cancellation()));
+        }
+        if (decide(*child, for_children->get(), Force::no, &*for_children) != Verdict::accepted) {
           child = child->older();
         } else if (child->children.empty()) {
           child = tell(*child);
@@ -99,7 +133,7 @@ class Cascade : Pinned {
         }
       }
       if (job == &top) break;
-      for_children = job->cancellation();
+      for_children.emplace(job->cancellation());
       child = tell(*job);
       job = job->parent;
     }

@@ -143,9 +143,9 @@ class SOLO_API JobCore : public Fiber,
   bool is_done() const noexcept { return !has(mark::cancelled | mark::failed); }
   const Cancelled& cancellation() const noexcept { return readable_outcome().cancelled_; }
   const Failed& failure() const noexcept { return readable_outcome().failed_; }
-  void set_cancelled(const Cancelled& cancellation) noexcept {
+  void set_cancelled(Cancelled cancellation) noexcept {
     if (!is_cancelled()) owes_cancel_news = true;
-    outcome().cancelled_ = cancellation;
+    outcome().cancelled_ = std::move(cancellation);
     add_mark(mark::cancelled);
   }
   void set_failed(Failed failure) noexcept;

@@ -101,6 +101,10 @@ class SOLO_API SharedCounted : public Pooled, Pinned {
   void release() const noexcept {
     if (is_unique() || refs_.fetch_sub(1, std::memory_order_acq_rel) == 1) destroy();
   }
+  /// Adds counts, or takes some back, for one who has a count besides.
+  void adjust(std::int32_t counts) const noexcept {
+    refs_.fetch_add(static_cast<std::uint32_t>(counts), std::memory_order_relaxed);
+  }
   bool is_unique() const noexcept { return refs_.load(std::memory_order_acquire) == 1; }
 
  protected:
