@@ -15,7 +15,7 @@ install(FILES tools/gdb/solo_printers.py DESTINATION ${CMAKE_INSTALL_DATAROOTDIR
 
 write_basic_package_version_file(solo-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/solo-config.cmake cmake/solo-compiler.cmake cmake/solo-old-gcc.cmake
-  ${PROJECT_BINARY_DIR}/solo-config-version.cmake
+  cmake/solo-emscripten.cmake ${PROJECT_BINARY_DIR}/solo-config-version.cmake
   DESTINATION ${SOLO_INSTALL_CMAKEDIR})
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "platform/per_thread.hpp"
+#include "platform/wasm.hpp"
 #include "solo/job/detail/job_core.hpp"
 
 namespace solo::detail {
@@ -180,8 +181,12 @@ void keep_state(const StateCell& state, const void* caller) {
     // The frame of a stream may outlast the job.
     if (job.kept_states == &state && (fiber->top == nullptr || !fiber->top->stays)) return;
   }
-  keep_by_place(state, SOLO_RETURN_ADDRESS(), caller,
-                reinterpret_cast<std::uintptr_t>(SOLO_STACK_POSITION()));
+  const void* code = SOLO_RETURN_ADDRESS();
+#ifdef __EMSCRIPTEN__
+  // Where places cannot be told apart, each state is a place of its own, and so none is dropped.
+  if (!solo_wasm_return_addresses(&code, &caller)) code = &state;
+#endif
+  keep_by_place(state, code, caller, reinterpret_cast<std::uintptr_t>(SOLO_STACK_POSITION()));
 }
 
 void forget_states_of(const void* store) noexcept {

@@ -1,3 +1,8 @@
+# The plugin is for the machine that builds, and a cross compiler cannot make it.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 # A plugin works only in the clang-tidy whose headers it was built with, so those are taken from
 # beside the program. It links nothing: that program supplies every symbol.
 find_program(SOLO_CLANG_TIDY clang-tidy-19 DOC "The clang-tidy that loads the plugin")

@@ -17,7 +17,12 @@ namespace solo::detail {
 
 /// The addresses in a closure.
 struct Closure {
+#ifdef __EMSCRIPTEN__
+  /// Addresses there are numbers that any `int` may hold, so only a lone reference is certain.
+  static constexpr std::size_t max_words = 1;
+#else
   static constexpr std::size_t max_words = 12;
+#endif
 
   const void* address = nullptr;
   std::size_t size = 0;

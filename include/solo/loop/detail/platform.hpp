@@ -27,7 +27,12 @@
 /// An address on the machine's stack, above the locals of the function that asks and below those of
 /// its callers. The address of a local would not do, since a sanitizer may keep those elsewhere.
 #define SOLO_STACK_POSITION() __builtin_frame_address(0)
+#ifdef __EMSCRIPTEN__
+// WebAssembly hides its return addresses. The library asks JavaScript for them.
+#define SOLO_RETURN_ADDRESS() nullptr
+#else
 #define SOLO_RETURN_ADDRESS() __builtin_return_address(0)
+#endif
 /// The function's name, with its template arguments.
 #define SOLO_SIGNATURE __PRETTY_FUNCTION__
 #endif
