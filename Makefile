@@ -4,6 +4,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: demo test asan tsan depth optimised portability bench instructions format docs site clean
+.PHONY: cobalt wasm
 
 demo:
 	@tools/install-packages demo
@@ -19,6 +20,14 @@ test asan tsan depth optimised:
 
 portability:
 	JOBS=$(JOBS) tools/portability
+
+# These two take from conda-forge what Debian 12 lacks.
+cobalt wasm:
+	@tools/install-packages $(if $(filter wasm,$@),wasm,ci)
+	@tools/install-program $(if $(filter wasm,$@),emscripten,libboost-devel)
+	cmake --preset $@ --log-level=WARNING
+	cmake --build --preset $@ -j $(JOBS)
+	ctest --preset $@ -j $(JOBS)
 
 bench:
 	@tools/install-packages bench

@@ -9,6 +9,9 @@ Local::Local(const Actor& actor) : actor_(actor), is_alive_(&actor.job.has_local
 }
 
 void Local::maybe_lend() {
+#ifdef __EMSCRIPTEN__
+  return;  // There the library can tell only a closure with one capture.
+#endif
   Program& program = actor_.program;
   JobRecord& job = actor_.job;
   const Local& local = *this;

@@ -105,7 +105,9 @@ TEST(Model, random_programs_keep_every_property) {
       {"permits", tally.permits},
       {"remote calls", tally.remote_calls},
       {"batches spent", tally.spent_batches},
+#ifndef __EMSCRIPTEN__  // Most are borrows, which the programs leave out there.
       {"misuses reported", tally.misuses},
+#endif
   };
   for (const auto& [name, figure] : figures) {
     std::printf("%12llu %s\n", static_cast<unsigned long long>(figure), name);

@@ -3,6 +3,7 @@
 
 #include "nursery/fixture.hpp"
 #include "solo/diagnostics.hpp"
+#include "support/closures.hpp"
 
 namespace nursery_test {
 
@@ -250,6 +251,7 @@ TEST_F(Nurseries, NUR_6_a_failure_while_a_timeout_stops_it_is_not_lost) {
 }
 
 TEST_F(Nurseries, NUR_7_a_child_that_outlives_a_local_of_the_block_fails_it) {
+  SKIP_UNLESS_CLOSURES_ARE_READ();
   for (const std::size_t limit : {1U, 100U}) {
     with(
         [&](Ctx, Nursery n) -> Task<> {
@@ -265,6 +267,7 @@ TEST_F(Nurseries, NUR_7_a_child_that_outlives_a_local_of_the_block_fails_it) {
 }
 
 TEST_F(Nurseries, NUR_7_so_does_one_that_outlives_a_local_of_the_sibling_that_started_it) {
+  SKIP_UNLESS_CLOSURES_ARE_READ();
   for (const std::size_t limit : {1U, 100U}) {
     with(
         [&](Ctx, Nursery n) -> Task<> {

@@ -34,6 +34,10 @@ std::size_t memory_in_use() {
 
 std::size_t memory_in_use() { return mstats().bytes_used; }
 
+#elif defined(__EMSCRIPTEN__)
+
+std::size_t memory_in_use() { return mallinfo().uordblks; }
+
 #else
 
 std::size_t memory_in_use() {

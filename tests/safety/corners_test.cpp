@@ -5,6 +5,7 @@
 
 #include "safety/fixture.hpp"
 #include "solo/diagnostics.hpp"
+#include "support/closures.hpp"
 
 namespace corners_test {
 
@@ -120,6 +121,7 @@ TEST_F(Corners, CAN_14_OUT_6_a_listener_added_by_the_finish_hook_goes_last) {
 }
 
 TEST_F(Corners, D_16_a_child_does_not_finish_its_join_once_the_locals_are_gone) {
+  SKIP_UNLESS_CLOSURES_ARE_READ();
   start({}, [&](Ctx ctx) -> Task<> {
     int local = 0;
     ctx.start(ctx.child([&](Ctx child) -> Task<> {

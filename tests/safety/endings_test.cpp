@@ -241,6 +241,7 @@ TEST_F(Endings, STA_22_a_job_started_under_one_that_has_lost_its_handlers_has_no
   expect_outcome(late, "Failed(boom)");
 }
 
+#if GTEST_HAS_DEATH_TEST
 TEST(EndingsDeathTest, a_job_may_exit_the_process_but_not_destroy_its_loop) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run_in_static_loop = [](void (*act)(std::unique_ptr<EventLoop>&)) {
@@ -251,5 +252,6 @@ TEST(EndingsDeathTest, a_job_may_exit_the_process_but_not_destroy_its_loop) {
   EXPECT_EXIT(run_in_static_loop([](auto&) { std::exit(3); }), ::testing::ExitedWithCode(3), "");
   EXPECT_DEATH(run_in_static_loop([](auto& own) { own = nullptr; }), "destroyed by its own work");
 }
+#endif
 
 }  // namespace endings_test

@@ -52,16 +52,19 @@ TEST_F(Returns, the_parameters_of_a_task_go_before_its_caller_goes_on) {
     co_await yield();
     if (fails) throw std::runtime_error("failed");
   };
-  spawn(loop, [&](Ctx) -> Task<> {
-    for (const bool fails : {false, true}) {
-      Task<> task = take(Tracked(log, "parameter"), fails);
-      try {
-        co_await task;
-        log("returned");
-      } catch (const std::runtime_error& error) {
-        log(error.what());
-      }
+  // One body with a loop would meet the fault of Clang's that docs/web.md describes.
+  const auto call = [&](bool fails) -> Task<> {
+    Task<> task = take(Tracked(log, "parameter"), fails);
+    try {
+      co_await task;
+      log("returned");
+    } catch (const std::runtime_error& error) {
+      log(error.what());
     }
+  };
+  spawn(loop, [&](Ctx) -> Task<> {
+    co_await call(false);
+    co_await call(true);
   });
   expect_run("~parameter, returned, ~parameter, failed");
 }

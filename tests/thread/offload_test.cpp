@@ -156,7 +156,7 @@ TEST(Offload, THR_7_with_timeout_reaches_blocked_work_and_no_error_comes_of_it) 
 }
 
 /// Offloads `count` calls that block on a job, which then needs the pool itself.
-Outcome<void> offload_behind_blocked_work(std::size_t count) {
+[[maybe_unused]] Outcome<void> offload_behind_blocked_work(std::size_t count) {
   EventLoop loop;
   std::atomic<std::size_t> entered = 0;
   const auto needed = spawn(loop, [&](Ctx) -> Task<> {
@@ -171,6 +171,8 @@ Outcome<void> offload_behind_blocked_work(std::size_t count) {
   return remote.wait();
 }
 
+// Under Emscripten each of these threads would be a whole JavaScript engine.
+#ifndef __EMSCRIPTEN__
 TEST(Offload, THR_9_work_that_is_blocked_in_solo_does_not_starve_the_default_pool) {
   EXPECT_TRUE(offload_behind_blocked_work(511).is_done());
 }
@@ -178,8 +180,9 @@ TEST(Offload, THR_9_work_that_is_blocked_in_solo_does_not_starve_the_default_poo
 TEST(Offload, THR_9_a_default_pool_that_is_jammed_at_its_limit_fails_the_work_behind) {
   EXPECT_THROW(offload_behind_blocked_work(512).value(), SourceLost);
 }
+#endif
 
-#ifndef _WIN32
+#if !defined(_WIN32) && !defined(__EMSCRIPTEN__)
 TEST(Offload, THR_9_works_in_a_forked_child) {
 #ifdef __has_feature
 #if __has_feature(thread_sanitizer)
