@@ -37,7 +37,7 @@ std::string fixed_text(double number, int decimals) {
   // The locale has chosen the point, which may be several bytes long.
   const std::size_t point = text.find_first_not_of("-0123456789");
   const std::size_t fraction = text.find_first_of("0123456789", point);
-  return fraction == std::string::npos ? text : text.replace(point, fraction - point, ".");
+  return fraction == std::string::npos ? text : text.substr(0, point) + '.' + text.substr(fraction);
 }
 
 std::string clipped_text(std::string_view text, std::size_t max_bytes) {
