@@ -14,6 +14,7 @@ LINK = re.compile(rf"{CODE}|(?P<image>!?)\[(?P<text>(?:{CODE}|[^]`])*)\]\((?P<ta
 HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 PART = re.compile(r"^\| \*\*(.+?)\*\* \|.*\n((?:\| (?!\*\*).*\n)*)", re.MULTILINE)
 README = Path("README.md")
+LANGUAGES = {".cpp": "cpp", ".hpp": "cpp", ".html": "text", ".txt": "text"}
 
 
 def slug(heading):
@@ -25,6 +26,11 @@ def page_name(path):
     """`docs/waits.md` is `waits`, and `examples/chat/README.md` is `examples-chat`."""
     name = re.sub(r"^docs/|/?README\.md$|\.md$", "", path.as_posix())
     return re.sub(r"\W", "-", name).lower() or "index"
+
+
+def listing(file):
+    language = LANGUAGES.get(file.suffix, "text")
+    return f"~~~~~~{language}\n{file.read_text(encoding='utf-8')}~~~~~~\n"
 
 
 class Manual:
@@ -59,7 +65,8 @@ class Manual:
         text = f"# {title} {{#{name}}}\n\n"
         for page, subject in subjects.items():
             text += f"- @subpage {page_name(page)} <br>{subject}\n"
-            if (self.root / page).is_dir():
+            if (self.root / page).is_dir() and page.parts[0] == "docs":
+                self.reached.add(page)
                 inside = sorted(page / file.name for file in (self.root / page).glob("*.md"))
                 self.write_contents(page_name(page), page.name.title(), dict.fromkeys(inside, ""))
             else:
@@ -75,14 +82,16 @@ class Manual:
         file, name = self.root / path, page_name(path)
         if file.is_file() and file.suffix == ".png":
             return Path(shutil.copy(file, self.site)).name
-        if file.is_file() and path not in self.reached:
+        if file.exists() and path not in self.reached:
             self.reached.add(path)
-            text = file.read_text(encoding="utf-8")
             if file.suffix == ".md":
-                self.save(name, self.converted(path, text))
+                self.save(name, self.converted(path, file.read_text(encoding="utf-8")))
+            elif file.is_file():
+                self.save(name, f"# {path} {{#{name}}}\n\n{listing(file)}")
             else:
-                language = "cpp" if file.suffix in (".cpp", ".hpp") else "text"
-                self.save(name, f"# {path} {{#{name}}}\n\n~~~~~~{language}\n{text}~~~~~~\n")
+                inside = sorted(entry for entry in file.iterdir() if entry.suffix in LANGUAGES)
+                listings = "".join(f"\n`{entry.name}`\n\n{listing(entry)}" for entry in inside)
+                self.save(name, f"# {path} {{#{name}}}\n{listings}")
         return f"{name}.html"
 
     def converted(self, path, text):
