@@ -49,13 +49,12 @@ inline const ValueDecl* awaited_first_by(const Stmt& statement) {
   return name_in(value != nullptr ? object_of(*value) : wait->getOperand());
 }
 
-class BlanketIgnore final : public FunctionCheck {
+class BlanketIgnore final : public UserCodeCheck {
  public:
-  using FunctionCheck::FunctionCheck;
+  using UserCodeCheck::UserCodeCheck;
 
  private:
   void inspect(const FunctionDecl& function) override {
-    if (is_in_solo(&function)) return;
     walk_statements(function, [&](const Stmt* previous, const Stmt& statement) {
       if (const CallExpr* ignore = as_handle_call(as_expression(previous), {"ignore_failure"})) {
         inspect_before_wait(*ignore, statement, function);

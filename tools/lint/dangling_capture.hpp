@@ -15,13 +15,12 @@ inline const CallExpr* returned_job(const Stmt& node) {
              : nullptr;
 }
 
-class DanglingCapture final : public FunctionCheck {
+class DanglingCapture final : public UserCodeCheck {
  public:
-  using FunctionCheck::FunctionCheck;
+  using UserCodeCheck::UserCodeCheck;
 
  private:
   void inspect(const FunctionDecl& function) override {
-    if (is_in_solo(&function)) return;  // Its calls are judged where the user makes them.
     walk(function.getBody(), [&](const Stmt& node) {
       if (const CallExpr* job = returned_job(node)) {
         inspect_kept(*job, {Kept::past_return}, function);

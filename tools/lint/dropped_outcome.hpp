@@ -25,13 +25,12 @@ inline llvm::SmallVector<const Stmt*> bare_statements(const Stmt& node) {
   return {};
 }
 
-class DroppedOutcome final : public FunctionCheck {
+class DroppedOutcome final : public UserCodeCheck {
  public:
-  using FunctionCheck::FunctionCheck;
+  using UserCodeCheck::UserCodeCheck;
 
  private:
   void inspect(const FunctionDecl& function) override {
-    if (is_in_solo(&function)) return;
     walk_statements(function, [&](const Stmt* previous, const Stmt& statement) {
       inspect_statement(previous, &statement, function);
     });

@@ -23,13 +23,23 @@ class FunctionCheck : public tidy::ClangTidyCheck {
                                        ? lambda->getCallOperator()
                                        : match.Nodes.getNodeAs<FunctionDecl>("function");
     if (function->doesThisDeclarationHaveABody() && !function->isDependentContext() &&
-        !match.SourceManager->isInSystemHeader(function->getLocation())) {
+        !match.SourceManager->isInSystemHeader(function->getLocation()) && covers(*function)) {
       inspect(*function);
     }
   }
 
  private:
+  virtual bool covers(const FunctionDecl& /*function*/) const { return true; }
   virtual void inspect(const FunctionDecl& function) = 0;
+};
+
+/// Leaves out solo's own functions, whose calls are judged where the user makes them.
+class UserCodeCheck : public FunctionCheck {
+ public:
+  using FunctionCheck::FunctionCheck;
+
+ private:
+  bool covers(const FunctionDecl& function) const final { return !is_in_solo(&function); }
 };
 
 }  // namespace solo::lint

@@ -36,13 +36,13 @@ inline bool can_lose_value(const Expr* awaited) {
          is_named(callee, {"run_all", "race", "from_callback", "with_timeout", "retry", "value"});
 }
 
-class LateRelease final : public FunctionCheck {
+class LateRelease final : public UserCodeCheck {
  public:
-  using FunctionCheck::FunctionCheck;
+  using UserCodeCheck::UserCodeCheck;
 
  private:
   void inspect(const FunctionDecl& function) override {
-    if (is_in_solo(&function) || !is_lazy(function.getReturnType())) return;
+    if (!is_lazy(function.getReturnType())) return;
     walk_statements(function, [&](const Stmt* previous, const Stmt& statement) {
       const VarDecl* remover = declared_by(&statement);
       const Expr* made =
