@@ -69,6 +69,7 @@ class Client : public Base {
     ctx.on_dispose([typed] { use(typed.handle<int>()); });  // warning: never reaches
     co_await ctx.join(db_.lock());
     ctx.on_dispose([this, table] { db_.unlock(table); });  // warning: never reaches
+    use(table);
     co_await ctx.join(db_.lock());
     const auto withdraw = ctx.on_dispose([this] { db_.unlock(); });  // warning: never reaches
     withdraw();
@@ -86,6 +87,13 @@ class Client : public Base {
     ctx.on_discard([&api, id] { use(id), api.release(); });
     co_await ctx.join(db_.lock(), solo::dispose([this] { db_.unlock(); }));
     ctx.on_dispose([this] { db_.unlock(1); });
+  }
+
+  Task<> each_rollback_ahead_of_its_step(Context<> ctx) {
+    ctx.on_discard([this] { db_.unlock(); });
+    co_await ctx.join(db_.lock());
+    ctx.on_discard([this] { db_.unlock(1); });
+    co_await ctx.join(db_.lock());
   }
 
   Database db_;

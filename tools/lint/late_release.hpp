@@ -1,6 +1,8 @@
 // solo-late-release: a cleanup on the line after a wait, which a cancelled body never reaches.
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
+
 #include "function_check.hpp"
 #include "release_fix.hpp"
 
@@ -15,6 +17,13 @@ inline const ValueDecl* written_by(const Stmt& statement) {
   }
   const auto* call = dyn_cast_or_null<CXXOperatorCallExpr>(expr);
   return call != nullptr && call->getOperator() == OO_Equal ? name_in(call->getArg(0)) : nullptr;
+}
+
+/// The cleanup that `statement` registers, whether or not it keeps the remover, or null.
+inline const CallExpr* registration_in(const Stmt* statement) {
+  const VarDecl* remover = declared_by(statement);
+  const Expr* made = remover != nullptr ? unwrap(remover->getInit()) : as_expression(statement);
+  return as_context_call(made, {"on_dispose", "on_discard"});
 }
 
 inline bool has_release(const CallExpr& wait) {
@@ -43,22 +52,25 @@ class LateRelease final : public UserCodeCheck {
  private:
   void inspect(const FunctionDecl& function) override {
     if (!is_lazy(function.getReturnType())) return;
+    llvm::DenseMap<const Stmt*, const Stmt*> before;
     walk_statements(function, [&](const Stmt* previous, const Stmt& statement) {
-      const VarDecl* remover = declared_by(&statement);
-      const Expr* made =
-          remover != nullptr ? unwrap(remover->getInit()) : as_expression(&statement);
-      const CallExpr* registration = as_context_call(made, {"on_dispose", "on_discard"});
+      before[&statement] = previous;
+      const CallExpr* registration = registration_in(&statement);
       if (registration == nullptr || !isa_and_nonnull<Expr, DeclStmt>(previous)) return;
       const auto* wait = cast_or_null<CoawaitExpr>(
           first_in(previous, [](const Stmt& node) { return isa<CoawaitExpr>(node); }));
       if (wait == nullptr || !releases(*registration, *previous, *wait)) return;
+      // A body that registers each rollback ahead of its step has this one for the next step.
+      const CallExpr* ahead = registration_in(before.lookup(previous));
+      const bool is_void = written_by(*previous) == nullptr;
+      if (is_void && ahead != nullptr && releases(*ahead, *previous, *wait)) return;
 
       const auto report =
           diag(registration->getExprLoc(),
                "a job that is cancelled during the wait above never reaches this line; pass the "
                "release to the wait, as in 'ctx.join(action, solo::%select{dispose|discard}0(f))'")
           << is_named(registration->getDirectCallee(), {"on_discard"});
-      if (remover != nullptr) return;
+      if (declared_by(&statement) != nullptr) return;
       for (const FixItHint& hint : ReleaseFix(*previous, *wait, *registration, function).hints()) {
         report << hint;
       }
