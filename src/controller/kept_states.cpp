@@ -83,7 +83,7 @@ class KeptStates final : public Counted {
   Readings& at(const ReadingPlace& place) {
     KeptStates* node = this;
     for (std::uint64_t way = place.hash(); node->place_ != place; way <<= 1U) {
-      std::unique_ptr<KeptStates>& next = node->below_[way >> 63U];
+      std::unique_ptr<KeptStates>& next = node->below_[static_cast<std::size_t>(way >> 63U)];
       if (!next) next = std::make_unique<KeptStates>(place);
       node = next.get();
     }
