@@ -6,8 +6,9 @@
 
 namespace solo::detail {
 
-/// The most workers that the default pool has, blocked ones included.
-inline constexpr std::size_t most_pool_workers = 512;
+/// The most workers that the default pool has, blocked ones included. On a 32-bit system, the
+/// stacks of 512 would take all of the address space.
+inline constexpr std::size_t most_pool_workers = sizeof(void*) >= 8 ? 512 : 128;
 
 /// Calls `work` on one of the process's threads for blocking work. Throws if there is none and none
 /// can be started. If all `most_pool_workers` stay blocked for seconds on end, it drops the work,

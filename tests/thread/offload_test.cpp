@@ -173,12 +173,14 @@ TEST(Offload, THR_7_with_timeout_reaches_blocked_work_and_no_error_comes_of_it) 
 
 // Under Emscripten each of these threads would be a whole JavaScript engine.
 #ifndef __EMSCRIPTEN__
+constexpr std::size_t most_threads = sizeof(void*) >= 8 ? 512 : 128;
+
 TEST(Offload, THR_9_work_that_is_blocked_in_solo_does_not_starve_the_default_pool) {
-  EXPECT_TRUE(offload_behind_blocked_work(511).is_done());
+  EXPECT_TRUE(offload_behind_blocked_work(most_threads - 1).is_done());
 }
 
 TEST(Offload, THR_9_a_default_pool_that_is_jammed_at_its_limit_fails_the_work_behind) {
-  EXPECT_THROW(offload_behind_blocked_work(512).value(), SourceLost);
+  EXPECT_THROW(offload_behind_blocked_work(most_threads).value(), SourceLost);
 }
 #endif
 
