@@ -43,6 +43,22 @@ TEST(Abi, a_part_of_an_error_lasts_as_long_as_its_failure) {
   EXPECT_EQ(whole->what() + std::to_string(part->value), "missing404");
 }
 
+template <class T>
+solo::Task<T> later(T value) {
+  co_await solo::yield();
+  co_return value;
+}
+
+TEST(Abi, a_value_reaches_an_awaiter_that_would_fit_in_registers) {
+  const auto text = []() -> solo::Task<std::string> {
+    const bool flag = co_await later(true);
+    const char letter = co_await later('x');
+    const short number = co_await later(short{300});
+    co_return std::to_string(flag) + letter + std::to_string(number);
+  };
+  EXPECT_EQ(solo::EventLoop().run(text()), "1x300");
+}
+
 TEST(Abi, a_block_beyond_the_lists_is_aligned_for_any_type_of_its_size) {
   // An odd multiple of 16, for which plain `new` is not enough on a 32-bit system.
   constexpr std::size_t size = solo::detail::largest_block + 16;

@@ -14,8 +14,12 @@ namespace solo::detail {
 /// A base for objects whose address matters.
 struct Pinned {
   Pinned() = default;
-  Pinned(const Pinned&) = delete;
   Pinned& operator=(const Pinned&) = delete;
+
+ private:
+  /// Never defined. If it were deleted, g++ 12 would return a small derived object in registers,
+  /// and so move it.
+  Pinned(const Pinned&);
 };
 
 /// An owning pointer to an object with `retain()` and `release()`. Objects are born with one owner.
