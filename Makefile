@@ -20,6 +20,7 @@ test asan tsan depth optimised:
 
 portability:
 	JOBS=$(JOBS) tools/portability
+	$(MAKE) wasm
 
 # These two take from conda-forge what Debian 12 lacks.
 cobalt wasm:

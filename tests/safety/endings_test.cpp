@@ -243,7 +243,8 @@ TEST_F(Endings, STA_22_a_job_started_under_one_that_has_lost_its_handlers_has_no
 
 #if GTEST_HAS_DEATH_TEST
 TEST(EndingsDeathTest, a_job_may_exit_the_process_but_not_destroy_its_loop) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  // This style starts the program again, which QEMU cannot do.
+  if (std::getenv("SOLO_TESTS_IN_QEMU") == nullptr) GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto run_in_static_loop = [](void (*act)(std::unique_ptr<EventLoop>&)) {
     static auto own = std::make_unique<EventLoop>();
     spawn(*own, [act](Ctx) { act(own); });

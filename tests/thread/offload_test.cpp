@@ -4,6 +4,7 @@
 #endif
 
 #include <atomic>
+#include <cstdlib>
 #include <functional>
 #include <thread>
 #include <vector>
@@ -191,6 +192,9 @@ TEST(Offload, THR_9_works_in_a_forked_child) {
   GTEST_SKIP() << "the thread sanitizer refuses new threads in the child of a threaded process";
 #endif
 #endif
+  if (std::getenv("SOLO_TESTS_IN_QEMU") != nullptr) {
+    GTEST_SKIP() << "QEMU fails an assertion of its own when a forked child starts a thread";
+  }
   const auto work = [] { return EventLoop().run(offload([] { return 5; })); };
   work();
   const pid_t child = ::fork();
