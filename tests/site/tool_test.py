@@ -95,6 +95,11 @@ class Site(unittest.TestCase):
         self.assertIn("`hook`", problems)
         self.assertNotIn("`on`", problems)
 
+    def test_a_header_that_cannot_be_read_fails(self):
+        header = HEADER.format("").replace("namespace solo {", "A_MACRO\nnamespace solo {")
+        self.write("include/solo/loop/thing.hpp", header)
+        self.assertIn("thing.hpp:3: this cannot be read", self.problems())
+
     def test_a_type_of_the_engine_in_a_signature_fails(self):
         self.declare("  /// Its inside.\n  detail::Core& core();")
         self.assertIn("shows detail::Core", self.problems())

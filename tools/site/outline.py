@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 NOT_CODE = re.compile(
     r'R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|(?<!\w)\'(?:\\.|[^\'\\\n])+\''
-    r"|//[^\n]*|/\*.*?\*/|^#(?:\\\n|[^\n])*|^SOLO_(?:BEGIN|END)_COROUTINES$",
+    r"|//[^\n]*|/\*.*?\*/|^#(?:\\\n|[^\n])*|^ *SOLO_(?:BEGIN|END)_[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
 ACCESS = re.compile(r"(public|protected|private|Q_SIGNALS):")
@@ -50,7 +50,7 @@ def _hide(match):
     token = match[0]
     if unused_parameter := re.fullmatch(r"/\*(\w+)\*/", token):
         return unused_parameter[1]
-    if token.startswith(("/", "#", "SOLO_")):
+    if token.lstrip().startswith(("/", "#", "SOLO_")):
         return re.sub(r"[^\n]", " ", token)
     return re.sub(r"[][(){};]", " ", token)
 

@@ -61,6 +61,8 @@ class PublicHeader:
         for declaration in outline:
             if declaration.text.startswith("namespace solo"):
                 self.write_namespace(declaration)
+            elif "namespace solo" in declaration.text:  # All its names would go unchecked.
+                self.problems.append(f"include/{name}:{declaration.line}: this cannot be read")
             elif declaration.text.startswith("#define") and "detail/" not in name:
                 self.write_members([declaration])
         last = max(self.lines, default=0)
