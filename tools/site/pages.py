@@ -95,7 +95,7 @@ def as_formatted(row):
 
 
 def without_instances(line):
-    """Doxygen fills in a base's default arguments, and lists each instance as a class."""
+    """Doxygen lists each instance of a template as a class of its own."""
     text = re.sub(r"&lt; [\w, ]+ &gt;", "", line[0])
     return re.sub(r"(<a [^>]*>\w+</a>), and \1", r"\1", text)
 

@@ -147,6 +147,8 @@ class PublicHeader:
         if template := self.default_arguments.get(name_of(head)):
             head = template + head[closing(head, head.index("<")) :]
         shown = [base for base in split_list(bases) if "detail::" not in base]
+        if any("<T>" in base for base in shown):
+            head = head.replace(" = void", "")  # Doxygen would show the base's members for void.
         self.put(spelled(head + (" : " if shown else "") + ", ".join(shown)) + " {")
         lent = [member for base in split_list(bases) for member in self.lent_by(base)]
         self.write_members(lent + declaration.members, declaration)
