@@ -9,7 +9,7 @@ Local::Local(const Actor& actor) : actor_(actor), is_alive_(&actor.job.has_local
 }
 
 void Local::maybe_lend() {
-#ifdef __EMSCRIPTEN__
+#if UINTPTR_MAX == UINT32_MAX
   return;  // There the library can tell only a closure with one capture.
 #endif
   Program& program = actor_.program;

@@ -105,7 +105,7 @@ TEST(Model, random_programs_keep_every_property) {
       {"permits", tally.permits},
       {"remote calls", tally.remote_calls},
       {"batches spent", tally.spent_batches},
-#ifndef __EMSCRIPTEN__  // Most are borrows, which the programs leave out there.
+#if UINTPTR_MAX != UINT32_MAX  // Most are borrows, which the programs leave out there.
       {"misuses reported", tally.misuses},
 #endif
   };

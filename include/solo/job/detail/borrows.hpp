@@ -17,12 +17,8 @@ namespace solo::detail {
 
 /// The addresses in a closure.
 struct Closure {
-#ifdef __EMSCRIPTEN__
-  /// Addresses there are numbers that any `int` may hold, so only a lone reference is certain.
-  static constexpr std::size_t max_words = 1;
-#else
-  static constexpr std::size_t max_words = 12;
-#endif
+  /// An `int` can hold any address of 32 bits, so there only a lone reference is certain.
+  static constexpr std::size_t max_words = sizeof(void*) > sizeof(int) ? 12 : 1;
 
   const void* address = nullptr;
   std::size_t size = 0;
