@@ -124,6 +124,16 @@ TEST_F(References, STA_27_a_job_that_reads_in_a_loop_keeps_its_first_state_and_i
   EXPECT_EQ(Page::existing.size(), 2U);
 }
 
+TEST_F(References, STA_27_what_the_destructor_of_a_capture_reads_goes_with_the_job) {
+  const auto read = [&](void* /*null*/) { note(shelf->current_state()->number); };
+  spawn(loop, [&](JobContext ctx) {
+    ctx.start(ctx.child([guard = std::shared_ptr<void>(nullptr, read)](JobContext) {}));
+  });
+  expect_run("kept");
+  write();
+  EXPECT_EQ(Page::existing.size(), 2U);
+}
+
 TEST_F(References, STA_27_a_task_may_borrow_what_the_callable_that_made_it_has_read) {
   const auto borrow = [&] { return hold(*shelf->current_state()); };
   book->enqueue([&](PageCtx ctx) {

@@ -2,6 +2,7 @@
 // time, a slower machine only makes its bound easier to keep.
 
 #include <coroutine>
+#include <memory>
 #include <vector>
 
 #include "safety/fixture.hpp"
@@ -35,6 +36,20 @@ void work_for(Duration span) {
 
 Stream<int> zeros() {
   for (;;) co_yield 0;
+}
+
+TEST_F(Fairness, D_14_the_captures_of_a_large_group_are_dropped_a_batch_at_a_time) {
+  constexpr long branches = 5000;
+  const auto share = std::make_shared<int>();
+  spawn(loop, [&](Ctx ctx) -> Task<> {
+    std::vector<ChildJob<>> children;
+    for (long made = 0; made < branches; ++made) children.push_back(ctx.child([share](Ctx) {}));
+    co_await ctx.run_all(children);
+  });
+  loop.poll();
+  EXPECT_GE(share.use_count(), branches - 1024);
+  loop.run();
+  EXPECT_EQ(share.use_count(), 1);
 }
 
 TEST_F(Fairness, D_14_every_wait_that_is_ready_at_once_counts_against_the_batch) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "safety/fixture.hpp"
 
@@ -82,6 +83,34 @@ TEST_F(Returns, a_kept_handle_keeps_neither_the_captures_nor_the_rules) {
     log(std::to_string(share.use_count()));
   });
   expect_run("2");
+}
+
+TEST_F(Returns, a_kept_handle_of_a_group_does_not_keep_its_events) {
+  using Event = std::shared_ptr<int>;
+  const auto event = std::make_shared<int>();
+  const auto events = device->pool.collect<Event>([](AnyPower, const std::vector<Event>&) {});
+  const auto job = events.add(event);
+  loop.run();
+  EXPECT_EQ(event.use_count(), 1);
+}
+
+TEST_F(Returns, a_cancellation_that_many_children_share_goes_with_the_last_of_them) {
+  struct Sharing : CancelReason {
+    explicit Sharing(std::shared_ptr<int> held) : share(std::move(held)) {}
+    std::string name() const override { return "sharing"; }
+    std::shared_ptr<int> share;
+  };
+  const auto share = std::make_shared<int>();
+  for (int children = 1; children <= 9; ++children) {
+    AnyJob parent = spawn(loop, [&](Ctx ctx) {
+      for (int child = 0; child < children; ++child) ctx.start(make({}, sleeps(1s)));
+    });
+    loop.advance(0ms);
+    parent.cancel(Sharing(share));
+    loop.run();
+    parent = {};
+    EXPECT_EQ(share.use_count(), 1) << children;
+  }
 }
 
 }  // namespace returns_test
