@@ -107,8 +107,7 @@ void LaneCore::enqueue(Ref<JobCore>& job, Placement placement) {
   if (replaces && policy == Policy::restart) restart(*job, *entry);
 }
 
-SOLO_NOINLINE void LaneCore::enqueue_in_place_of_others(JobCore& job, KeyEntry* entry,
-                                                        Placement placement) {
+void LaneCore::enqueue_in_place_of_others(JobCore& job, KeyEntry* entry, Placement placement) {
   const bool replaces = entry != nullptr && placement.policy >= Policy::replace;
   const auto replaced = replaces ? replaceable_in(*entry) : Vector<Ref<JobCore>>();
   const Ref<JobCore> victim(replaced.empty() ? queue_.find_victim(placement.priority) : nullptr);

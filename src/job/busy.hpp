@@ -18,7 +18,7 @@ class Busy : Pinned {
   explicit Busy(JobCore& job) noexcept : job_(job), was_busy_(job.has(mark::busy)) {
     job.add_mark(mark::busy);
   }
-  SOLO_INLINE ~Busy() {
+  ~Busy() {
     if (!was_busy_) end_busy(job_, mark::busy);
   }
 

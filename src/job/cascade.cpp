@@ -60,7 +60,7 @@ class SharedRequest : Pinned {
 };
 
 /// The table of CAN-2.
-SOLO_INLINE Verdict verdict_for(const JobCore& job, Force force) noexcept {
+Verdict verdict_for(const JobCore& job, Force force) noexcept {
   if (job.is_finished() || job.is_cancelled()) return Verdict::ignored;
   const bool may_refuse = force == Force::no;
   if (job.phase() >= Phase::body) {

@@ -28,7 +28,7 @@ namespace {
                        : "unattended work cannot start a child of " + job.name());
 }
 
-SOLO_NOINLINE void require_same_family(const JobCore& parent, const JobCore& child) {
+void require_same_family(const JobCore& parent, const JobCore& child) {
   child.loop->require_own_thread();
   if (child.scope->family() == parent.scope->family()) return;
   throw ArgumentError(

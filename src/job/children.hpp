@@ -13,7 +13,7 @@ void require_adoptable(const JobCore& parent, const JobCore& child);
 bool admit(JobCore& parent, JobCore& child, const Cancelled* refusal);
 
 /// Whether `admit` would have nothing to do but `become_child_of`.
-SOLO_INLINE bool is_plain_adoption(const JobCore& parent, const JobCore& child) noexcept {
+inline bool is_plain_adoption(const JobCore& parent, const JobCore& child) noexcept {
   return !parent.has(mark::cancelled | mark::wary_parent) && child.scope == parent.scope &&
          !child.needs_ruling();
 }

@@ -90,17 +90,17 @@ SOLO_INLINE void Group::start_branch(JobCore& branch) noexcept {
   }
 }
 
-SOLO_NOINLINE const Cancelled& Group::request_to_losers() noexcept {
+const Cancelled& Group::request_to_losers() noexcept {
   return sibling_request(decider_->is_done() ? nullptr : exception_of(*decider_));
 }
 
-SOLO_NOINLINE void Group::leave_out(JobCore& branch) noexcept {
+void Group::leave_out(JobCore& branch) noexcept {
   // Somebody else may have started it, and it may have come as far as a barrier.
   if (branch.has(mark::held)) branch.loop->post(branch);
   let_go_of(branch);
 }
 
-SOLO_INLINE void Group::let_go_of(JobCore& branch) noexcept {
+void Group::let_go_of(JobCore& branch) noexcept {
   strike_off(branch);
   --unfinished_;
 }
@@ -116,7 +116,7 @@ bool Group::pass_first_barrier(JobCore& branch) noexcept {
   return false;
 }
 
-SOLO_INLINE void Group::arrive_at_first_barrier(const JobCore* branch) noexcept {
+void Group::arrive_at_first_barrier(const JobCore* branch) noexcept {
   if (--before_first_ != 0 || stage_ != Stage::running) return;
   // Those that have gone on to the second barrier stay there.
   const std::size_t at_second = branches_.size() - before_second_;

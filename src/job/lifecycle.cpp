@@ -87,7 +87,7 @@ void JobCore::run() noexcept {
   has(mark::busy | mark::spreading | mark::borrows_from_helper) ? run_with_marks() : take_turn();
 }
 
-SOLO_INLINE void JobCore::take_turn() noexcept {
+void JobCore::take_turn() noexcept {
   if (state == State::suspended) return run_after_wait();
   phase_ <= Phase::body ? run_unsuspended() : run_after_body();
 }
@@ -160,7 +160,7 @@ SOLO_NOINLINE void JobCore::run_epilogue() noexcept {
   finish();
 }
 
-SOLO_INLINE bool JobCore::outlast_children() noexcept {
+bool JobCore::outlast_children() noexcept {
   if (!children.empty()) return false;
   if (phase_ != Phase::children) return true;
   if (has(mark::parts)) {
@@ -176,7 +176,7 @@ SOLO_INLINE bool JobCore::outlast_children() noexcept {
   return true;
 }
 
-SOLO_INLINE bool JobCore::pass_first_barrier() noexcept {
+bool JobCore::pass_first_barrier() noexcept {
   if (phase_ != Phase::children) return true;
   if (has(mark::branch) && !group->pass_first_barrier(*this)) return false;
   enter(Phase::cleanup);

@@ -33,7 +33,7 @@ inline OptionalParts& need_parts(JobCore& job) {
 
 /// Null if the job has not needed it.
 template <class Part>
-SOLO_INLINE Part* find(const JobCore& job) noexcept {
+Part* find(const JobCore& job) noexcept {
   return job.has(mark::parts) ? std::get<std::unique_ptr<Part>>(job.parts->table).get() : nullptr;
 }
 

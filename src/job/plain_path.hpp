@@ -27,7 +27,7 @@ SOLO_INLINE void JobCore::start() noexcept {
   parent != nullptr ? end() : loop->post(*this);
 }
 
-SOLO_INLINE void JobCore::enter_body() noexcept {
+inline void JobCore::enter_body() noexcept {
   enter(Phase::body);
   id = runtime_of(*loop).next_job_id();
 }
@@ -50,7 +50,7 @@ SOLO_INLINE void JobCore::end_body() noexcept {
   if (!children.empty() || (!is_done() && has(mark::branch))) note_end_of_body();
 }
 
-SOLO_INLINE void JobCore::leave_body() noexcept {
+inline void JobCore::leave_body() noexcept {
   state = State::idle;
   stopping = shielded = false;
   enter(Phase::children);

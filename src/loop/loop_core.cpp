@@ -111,7 +111,7 @@ Backlog LoopCore::backlog() const noexcept {
   return left;
 }
 
-SOLO_INLINE bool LoopCore::has_messages() const noexcept {
+bool LoopCore::has_messages() const noexcept {
   const Message* const newest = inbox_.load(std::memory_order_acquire);
   return unread_ != nullptr || (newest != nullptr && newest != closed_mark_);
 }
@@ -185,7 +185,7 @@ void LoopCore::require_same_copy() const {
       "plugins to that");
 }
 
-SOLO_NOINLINE void LoopCore::require_host_thread() const {
+void LoopCore::require_host_thread() const {
   // No thread is the loop's own to another copy, since that has other thread-local variables.
   require_same_copy();
   const std::lock_guard lock(host_mutex_);

@@ -62,7 +62,7 @@ inline constexpr std::uintptr_t own_closure = 1;
 
 /// Throws if the task refers to a temporary or a local of the callable that has just returned it.
 /// `caller` is the stack position of a function that holds nothing else which a task may refer to.
-inline void refuse_if_dangling(const Frame& task, const void* caller) {
+SOLO_INLINE void refuse_if_dangling(const Frame& task, const void* caller) {
   if (task.references == nullptr) return;
   // A function's locals lie below its stack position. There is a guard page below any stack.
   constexpr std::uintptr_t guard_size = 4096;

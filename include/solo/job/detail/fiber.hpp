@@ -18,6 +18,8 @@ class JobCore;
 
 /// One `Task` in progress. When it ends it hands its value or error on, and destroys itself.
 struct SOLO_API Frame {
+  SOLO_INLINE ~Frame() = default;
+
   /// The task is ending with this error.
   void fail(std::exception_ptr thrown) noexcept;
   /// The task has ended. Returns whether the frame is to go now.
@@ -214,11 +216,11 @@ class SOLO_API Fiber : public Work {
                      this_stack().innermost->depth + 1} {
       this_stack().innermost = this;
     }
-    SOLO_INLINE ~Running() { this_stack().innermost = outer; }
+    ~Running() { this_stack().innermost = outer; }
   };
 
   /// Runs until the bottom frame has ended, or the fiber suspends or stops.
-  SOLO_INLINE void drive() noexcept {
+  void drive() noexcept {
     const Running running(*this);
     drive_frames();
   }
@@ -241,14 +243,14 @@ class SOLO_API Fiber : public Work {
   ~Fiber() = default;
 
   /// `drive`, for a caller that has made the `Running`.
-  SOLO_INLINE void drive_frames() noexcept {
+  void drive_frames() noexcept {
     for (state = State::running; top != nullptr; top->handle.resume()) {
       if (state != State::running) return;
     }
     state = State::idle;
   }
   /// Goes on after the wait has completed.
-  SOLO_INLINE void resume() noexcept {
+  void resume() noexcept {
     Wait& over = *wait;
     wait = nullptr;
     if ((!stopping && !over.overrides_proceed_) || over.proceed()) return drive();

@@ -228,10 +228,10 @@ class SOLO_API JobCore : public Fiber,
 
   // src/job/plain_path.hpp, with `start` and `end`.
 
-  SOLO_INLINE void enter_body() noexcept;
+  void enter_body() noexcept;
   SOLO_INLINE void run_body() noexcept;
   SOLO_INLINE void end_body() noexcept;
-  SOLO_INLINE void leave_body() noexcept;
+  void leave_body() noexcept;
   SOLO_INLINE void wake_waiters() noexcept;
   SOLO_INLINE void leave_parent(JobCore& former) noexcept;
 
@@ -240,7 +240,7 @@ class SOLO_API JobCore : public Fiber,
   /// Returns false if it has been turned away.
   bool start_with_marks() noexcept;
   void run_with_marks() noexcept;
-  SOLO_INLINE void take_turn() noexcept;
+  void take_turn() noexcept;
   void run_after_wait() noexcept;
   void run_unsuspended() noexcept;
   void run_after_body() noexcept;

@@ -113,7 +113,7 @@ class Stack {
     if (newest_ != nullptr) newest_->pointer_to_this_ = &link.older_;
     newest_ = &link;
   }
-  T* pop() noexcept {
+  SOLO_INLINE T* pop() noexcept {
     StackLink<T>* link = newest_;
     if (link != nullptr) link->leave_stack();
     return static_cast<T*>(link);
