@@ -48,10 +48,11 @@ TEST(ThreadEnd, the_measure_sees_what_a_living_thread_keeps) {
   std::size_t after = 0;
   std::thread([&] {
     before = memory_in_use();
-    const solo::detail::Vector<char> block(1000);
+    // More than any slab that exists already has room for.
+    const std::vector blocks(200, solo::detail::Vector<char>(1000));
     after = memory_in_use();
   }).join();
-  EXPECT_GE(after, before + 1000);
+  EXPECT_GE(after, before + 100 * 1000);
 }
 
 TEST(ThreadEnd, a_standard_thread_leaks_nothing) {
