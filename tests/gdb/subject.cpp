@@ -42,7 +42,7 @@ class Uploader : public solo::Controller<std::variant<Offline, Ready>> {
   }
 
   solo::Lane<state_type> thumbnails_ = lane("thumbnails");
-  int retries_ = 5;
+  [[maybe_unused]] int retries_ = 5;
 };
 
 }  // namespace shop
