@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "controller/controller_core.hpp"
-#include "job/cancellation.hpp"
+#include "job/parts.hpp"
 #include "job/support.hpp"
 #include "solo/controller/lane.hpp"
 
