@@ -144,7 +144,7 @@ SOLO_NOINLINE void JobCore::note_end_of_body() noexcept {
 
 // The epilogue.
 
-/// The end of every job that has a mark or a child. A step that has to wait returns false. What it
+/// The end of every job that is off the plain path. A step that has to wait returns false. What it
 /// waits for then gives the job a turn, which comes through here again and passes the steps before.
 SOLO_NOINLINE void JobCore::run_epilogue() noexcept {
   if (has(mark::held)) return;
