@@ -44,7 +44,7 @@ class Controller : public AnyController, protected detail::BasicLane<S> {
 
   /// `init` is the one that the derived class was given, and `options` are for its own queue.
   Controller(const Init& init, S initial, const LaneOptions& options = {})
-      : AnyController(init, detail::make_cell<S>(std::move(initial)), options),
+      : AnyController(init, detail::make_unpadded_cell<S>(std::move(initial)), options),
         detail::BasicLane<S>(core_) {
     announce();
   }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <typeinfo>
@@ -52,7 +54,7 @@ class StateCell : public Keepable, public Pooled, Pinned {
 };
 
 template <class S>
-class CellOf final : public StateCell {
+class CellOf : public StateCell {
  public:
   template <class U>
   CellOf(std::in_place_t /*tag*/, U&& initial) : value(std::forward<U>(initial)) {
@@ -74,9 +76,34 @@ class CellOf final : public StateCell {
   void destroy() const noexcept override { delete this; }
 };
 
+inline constexpr std::size_t cache_line = 64;
+
+/// A cell that fills whole cache lines. Every read and write changes a cell's count, and the blocks
+/// that two threads keep reusing may be neighbours.
+template <class S>
+class WideCell final : public CellOf<S> {
+ public:
+  using CellOf<S>::CellOf;
+
+ private:
+  void destroy() const noexcept override { delete this; }
+
+  [[maybe_unused]] std::array<std::byte, cache_line - sizeof(CellOf<S>) % cache_line> padding_;
+};
+
+/// For a controller's first state, which is not worth the padding since it is made only once.
+template <class S, class U>
+Ref<CellOf<S>> make_unpadded_cell(U&& value) {
+  return make_ref<CellOf<S>>(std::in_place, std::forward<U>(value));
+}
+
 template <class S, class U>
 Ref<CellOf<S>> make_cell(U&& value) {
-  return make_ref<CellOf<S>>(std::in_place, std::forward<U>(value));
+  if constexpr (sizeof(CellOf<S>) % cache_line == 0) {
+    return make_unpadded_cell<S>(std::forward<U>(value));
+  } else {
+    return make_ref<WideCell<S>>(std::in_place, std::forward<U>(value));
+  }
 }
 
 template <class S>
