@@ -158,14 +158,13 @@ SOLO_NOINLINE void LoopCore::run_messages() noexcept {
   run_ready();
 }
 
-bool LoopCore::read_inbox() noexcept {
-  if (!has_messages()) return false;
+void LoopCore::read_inbox() noexcept {
+  if (!has_messages()) return;
   if (unread_ == nullptr) take_inbox(nullptr);
   Budget deliveries(messages_per_batch, budget_.time());
   while (unread_ != nullptr && deliveries.take_step()) {
     std::exchange(unread_, unread_->next_)->deliver();
   }
-  return true;
 }
 
 void LoopCore::bind_to_thread(bool bound) noexcept {

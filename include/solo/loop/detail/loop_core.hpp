@@ -213,8 +213,7 @@ class SOLO_API LoopCore final : public SharedCounted {
   void run_messages() noexcept;
   bool has_messages() const noexcept;
   void list_backlog(Backlog& left) const noexcept;
-  /// Returns whether there were any messages.
-  bool read_inbox() noexcept;
+  void read_inbox() noexcept;
   void take_inbox(Message* replacement) noexcept;
 
   List<Work> ready_;
